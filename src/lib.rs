@@ -1,0 +1,10 @@
+//! Survey, lint and check robots.txt files as seven real parsers read them.
+
+mod atomic;
+mod capture;
+#[doc(hidden)]
+pub mod cli;
+mod digest;
+mod host;
+mod manifest;
+mod store;

@@ -1,0 +1,5 @@
+//! The `robocensus` command.
+
+fn main() -> std::process::ExitCode {
+    robocensus::cli::main()
+}

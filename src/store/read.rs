@@ -1,0 +1,133 @@
+//! Streaming a store's content back out.
+
+use std::str::FromStr;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use rusqlite::Row;
+
+use super::{PackedBody, Store};
+use crate::capture::{Body, Capture, Ending, Extent, Failure, Site};
+use crate::digest::Sha256;
+use crate::manifest::Manifest;
+
+/// A listed site and how its latest visit ended.
+#[derive(Debug, Clone)]
+pub struct Record {
+    pub site: Site,
+    /// Zero for a site that is still to be visited, whose failure is [`Failure::NotVisited`].
+    pub attempt: u32,
+    pub ending: Ending,
+    pub body: Option<BodyRef>,
+}
+
+/// Names a stored body without loading it.
+#[derive(Debug, Clone, Copy)]
+pub struct BodyRef {
+    pub id: i64,
+    pub sha256: Sha256,
+    pub size: usize,
+    pub extent: Extent,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Order {
+    /// By rank, and as listed within a rank.
+    Rank,
+    /// By the bytes of the host name.
+    Domain,
+}
+
+const RECORDS: &str = "
+    SELECT s.position, s.rank, s.domain, v.attempt, v.fetched_at, v.url, v.redirects, v.status,
+           v.failure, b.id, b.sha256, b.size, v.extent
+    FROM sites s
+    LEFT JOIN visits v ON v.id =
+        (SELECT id FROM visits WHERE position = s.position ORDER BY attempt DESC LIMIT 1)
+    LEFT JOIN bodies b ON b.id = v.body";
+
+impl Store {
+    pub fn manifest(&self) -> Result<Manifest> {
+        let json: String =
+            self.connection.query_one("SELECT json FROM manifest", [], |r| r.get(0))?;
+        serde_json::from_str(&json).context("the survey's manifest is damaged")
+    }
+
+    /// Lends `read` a stream of every listed site.
+    pub fn records<T>(
+        &self,
+        order: Order,
+        read: impl FnOnce(&mut dyn Iterator<Item = Result<Record>>) -> Result<T>,
+    ) -> Result<T> {
+        let order = match order {
+            Order::Rank => "s.rank, s.position",
+            Order::Domain => "s.domain",
+        };
+        let mut query = self.connection.prepare(&format!("{RECORDS} ORDER BY {order}"))?;
+        read(&mut query.query_and_then([], record)?)
+    }
+
+    pub fn body(&self, id: i64) -> Result<PackedBody> {
+        let mut query =
+            self.connection.prepare_cached("SELECT size, zstd FROM bodies WHERE id = ?")?;
+        Ok(query.query_one([id], |row| Ok(PackedBody { size: row.get(0)?, zstd: row.get(1)? }))?)
+    }
+
+    /// The whole of a record's visit, with its hops and body.
+    pub fn capture(&self, record: &Record) -> Result<Capture> {
+        let hops = if record.attempt == 0 {
+            Vec::new()
+        } else {
+            let json: String = self
+                .connection
+                .prepare_cached("SELECT hops FROM visits WHERE position = ? AND attempt = ?")?
+                .query_one((record.site.position, record.attempt), |row| row.get(0))?;
+            serde_json::from_str(&json).context("a stored visit is damaged")?
+        };
+        let load = |BodyRef { id, extent, .. }| -> Result<Body> {
+            Ok(Body { bytes: self.body(id)?.unpack()?.into(), extent })
+        };
+        Ok(Capture {
+            ending: record.ending.clone(),
+            hops,
+            body: record.body.map(load).transpose()?,
+        })
+    }
+}
+
+/// Reads a site from the first three columns.
+pub(super) fn site(row: &Row) -> Result<Site> {
+    Ok(Site { position: row.get(0)?, rank: row.get(1)?, host: parsed(row, 2)? })
+}
+
+fn record(row: &Row) -> Result<Record> {
+    let site = site(row)?;
+    let Some(attempt) = row.get(3)? else {
+        let ending = Capture::failed(Failure::NotVisited).ending;
+        return Ok(Record { site, attempt: 0, ending, body: None });
+    };
+    let ending = Ending {
+        fetched_at: row.get::<_, Option<i64>>(4)?.map(Timestamp::from_millisecond).transpose()?,
+        url: row.get(5)?,
+        redirects: row.get(6)?,
+        status: row.get(7)?,
+        failure: row.get_ref(8)?.as_str_or_null()?.map(str::parse).transpose()?,
+    };
+    let body_ref = |id| -> Result<BodyRef> {
+        Ok(BodyRef {
+            id,
+            sha256: Sha256(row.get(10)?),
+            size: row.get(11)?,
+            extent: parsed(row, 12)?,
+        })
+    };
+    let body = row.get::<_, Option<i64>>(9)?.map(body_ref).transpose()?;
+    Ok(Record { site, attempt, ending, body })
+}
+
+fn parsed<T>(row: &Row, column: usize) -> Result<T>
+where
+    T: FromStr<Err: std::error::Error + Send + Sync + 'static>,
+{
+    row.get_ref(column)?.as_str()?.parse().context("a stored row is damaged")
+}

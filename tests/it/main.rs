@@ -1,0 +1,6 @@
+//! Tests through the real binary and real sockets. One test program keeps linking quick.
+
+// Helpers outside `#[test]` functions may fail loudly too.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod support;
