@@ -6,5 +6,7 @@ mod capture;
 pub mod cli;
 mod digest;
 mod host;
+mod import;
 mod manifest;
+mod parallel;
 mod store;

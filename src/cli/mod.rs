@@ -1,5 +1,7 @@
 //! The command line: one file for each command's flags and wiring.
 
+mod import;
+
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -17,11 +19,16 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Make a survey from stored files, WARC archives or shards
+    Import(import::Args),
+}
 
 impl Command {
     fn run(self) -> Result<ExitCode> {
-        match self {}
+        match self {
+            Self::Import(args) => import::run(args),
+        }
     }
 }
 
