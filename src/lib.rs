@@ -9,7 +9,6 @@ mod host;
 mod import;
 pub mod lint;
 mod manifest;
-mod manifest;
 mod parallel;
 pub mod robots;
 mod store;
