@@ -1,0 +1,249 @@
+//! The crawlers that we know by name.
+
+use std::collections::HashMap;
+use std::io::Read;
+use std::sync::LazyLock;
+
+use csv::StringRecord;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::Serialize;
+use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// What a crawler fetches pages for.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, EnumIter, IntoStaticStr, Serialize,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Purpose {
+    /// Collects text to train models on.
+    Training,
+    /// Builds the index that AI answers draw on.
+    AiSearch,
+    /// Fetches a page when somebody asks an assistant about it.
+    UserFetch,
+    /// Builds a classic search index.
+    Search,
+    /// Maps links and audits sites.
+    Seo,
+    /// Keeps copies of pages.
+    Archive,
+    /// Reads pages to place or check advertisements.
+    Ads,
+    /// Makes previews of shared links.
+    Preview,
+    /// Anything else.
+    Other,
+}
+
+impl Purpose {
+    /// The name used in CSV and JSON, such as `ai-search`.
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// A heading for people, such as "AI search".
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Training => "AI training",
+            Self::AiSearch => "AI search",
+            Self::UserFetch => "User-triggered fetch",
+            Self::Search => "Classic search",
+            Self::Seo => "SEO",
+            Self::Archive => "Archiving",
+            Self::Ads => "Advertising",
+            Self::Preview => "Link previews",
+            Self::Other => "Other",
+        }
+    }
+
+    /// Training, AI search or a user-triggered fetch.
+    pub fn is_ai(self) -> bool {
+        matches!(self, Self::Training | Self::AiSearch | Self::UserFetch)
+    }
+
+    /// AI or classic search, whose indexes AI answers also draw on.
+    pub fn feeds_answers(self) -> bool {
+        self.is_ai() || self == Self::Search
+    }
+
+    fn named(text: &str) -> Option<Self> {
+        let is = |name: &str| letters(name).eq(letters(text));
+        Self::iter().find(|purpose| is(purpose.name()) || is(purpose.label()))
+    }
+}
+
+/// One row of the catalogue.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Crawler {
+    /// The name that it looks for in robots.txt.
+    pub name: String,
+    /// Who runs it; empty if unknown.
+    pub operator: String,
+    /// What it fetches pages for.
+    pub purpose: Purpose,
+    /// The operator's page about it; empty if unknown.
+    pub documentation: String,
+}
+
+/// Why a CSV file is not a catalogue.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum CatalogueError {
+    /// The bytes are neither UTF-8 nor UTF-16 with a byte order mark.
+    #[error("not UTF-8 text; save the file as \"CSV UTF-8\"")]
+    NotText,
+    /// No row names the columns.
+    #[error("no header row; start the file with `name,operator,purpose,documentation`")]
+    NoHeader,
+    /// Nothing follows the header.
+    #[error("no crawlers below the header row")]
+    Empty,
+    /// A row has a purpose but no name, or a name that runs over a line break.
+    #[error("line {0}: the name is empty or holds a line break")]
+    Name(u64),
+    /// A row's purpose is none of ours.
+    #[error("line {0}: {1:?} is not a purpose; use one of {names}", names = purpose_names())]
+    Purpose(u64, String),
+}
+
+fn purpose_names() -> String {
+    Purpose::iter().map(Purpose::name).collect::<Vec<_>>().join(", ")
+}
+
+/// Crawlers known by name, best known first.
+#[derive(Debug, Clone, Default)]
+pub struct Catalogue {
+    crawlers: Vec<Crawler>,
+    by_name: HashMap<Vec<u8>, usize>,
+}
+
+impl Catalogue {
+    /// The catalogue compiled in from `data/crawlers.csv`, parsed on first use.
+    pub fn builtin() -> &'static Self {
+        static BUILTIN: LazyLock<Catalogue> = LazyLock::new(|| {
+            // A test proves that this parses.
+            Catalogue::from_text(include_str!("../../data/crawlers.csv")).unwrap_or_default()
+        });
+        &BUILTIN
+    }
+
+    /// Reads CSV with the columns `name` and `purpose`, and optionally `operator` and
+    /// `documentation`, in any order. The first of two rows with one name wins.
+    pub fn from_csv(csv: &[u8]) -> Result<Self, CatalogueError> {
+        let mut text = String::new();
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        let decoded = decoder.strip_bom(true).build(csv).read_to_string(&mut text);
+        decoded.map_err(|_| CatalogueError::NotText)?;
+        Self::from_text(&text)
+    }
+
+    /// Every crawler, in the order of the file.
+    pub fn crawlers(&self) -> &[Crawler] {
+        &self.crawlers
+    }
+
+    /// The crawler with this name, whatever its case.
+    pub fn get(&self, name: &[u8]) -> Option<&Crawler> {
+        self.crawlers.get(*self.by_name.get(&name.to_ascii_lowercase())?)
+    }
+
+    fn from_text(text: &str) -> Result<Self, CatalogueError> {
+        let table = |separator| {
+            let mut reader = csv::ReaderBuilder::new();
+            reader.delimiter(separator).has_headers(false).flexible(true);
+            // Reading valid text from memory with uneven rows allowed cannot fail.
+            let mut rows = reader.from_reader(text.as_bytes()).into_records().flatten();
+            Some((rows.find_map(|row| Columns::of(&row))?, rows))
+        };
+        let (columns, rows) =
+            SEPARATORS.into_iter().find_map(table).ok_or(CatalogueError::NoHeader)?;
+        let mut catalogue = Self::default();
+        for row in rows.filter(|row| row.iter().any(|cell| !cell.trim().is_empty())) {
+            let crawler = columns.read(&row)?;
+            let next = catalogue.crawlers.len();
+            let key = crawler.name.as_bytes().to_ascii_lowercase();
+            if *catalogue.by_name.entry(key).or_insert(next) == next {
+                catalogue.crawlers.push(crawler);
+            }
+        }
+        if catalogue.crawlers.is_empty() { Err(CatalogueError::Empty) } else { Ok(catalogue) }
+    }
+}
+
+struct Columns {
+    name: usize,
+    purpose: usize,
+    operator: Option<usize>,
+    documentation: Option<usize>,
+}
+
+impl Columns {
+    fn of(header: &StringRecord) -> Option<Self> {
+        let find = |names: &[&str]| {
+            header.iter().position(|cell| names.iter().any(|name| letters(cell).eq(name.chars())))
+        };
+        Some(Self {
+            name: find(&["name", "crawler", "useragent"])?,
+            purpose: find(&["purpose"])?,
+            operator: find(&["operator"]),
+            documentation: find(&["documentation", "documentationlink", "link", "url"]),
+        })
+    }
+
+    fn read(&self, row: &StringRecord) -> Result<Crawler, CatalogueError> {
+        let line = row.position().map_or(0, csv::Position::line);
+        let cell = |column: Option<usize>| column.and_then(|at| row.get(at)).unwrap_or("").trim();
+        let (name, purpose) = (cell(Some(self.name)), cell(Some(self.purpose)));
+        if name.is_empty() || name.contains(char::is_control) {
+            return Err(CatalogueError::Name(line));
+        }
+        let unknown = || CatalogueError::Purpose(line, purpose.to_owned());
+        Ok(Crawler {
+            name: name.to_owned(),
+            operator: cell(self.operator).to_owned(),
+            purpose: Purpose::named(purpose).ok_or_else(unknown)?,
+            documentation: cell(self.documentation).to_owned(),
+        })
+    }
+}
+
+/// What is left of a word once case, spacing and punctuation are set aside.
+fn letters(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_builtin_catalogue_is_whole() {
+        let rows = include_str!("../../data/crawlers.csv").lines().count() - 1;
+        assert_eq!(Catalogue::builtin().crawlers().len(), rows);
+        assert!(rows >= 150);
+        assert_eq!(Catalogue::builtin().get(b"gptbot").unwrap().purpose, Purpose::Training);
+    }
+
+    #[test]
+    fn a_spreadsheets_export_reads_like_a_clean_file() {
+        let clean = Catalogue::from_csv(b"name,operator,purpose\nFooBot,Foo,ai-search\n").unwrap();
+        let saved =
+            "\u{feff}Our bots;;\r\n\r\nPurpose; Name;OPERATOR\r\n;;\r\nAI Search;FooBot ;Foo\r\n";
+        let utf16: Vec<u8> = saved.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [saved.as_bytes(), &utf16] {
+            assert_eq!(Catalogue::from_csv(bytes).unwrap().crawlers(), clean.crawlers());
+        }
+    }
+
+    #[test]
+    fn a_bad_file_is_refused_with_its_cause() {
+        let error = |csv: &[u8]| Catalogue::from_csv(csv).unwrap_err();
+        assert_eq!(error(b"FooBot,Foo,search\n"), CatalogueError::NoHeader);
+        assert_eq!(error(b"name,purpose\n"), CatalogueError::Empty);
+        assert_eq!(error(b"name,purpose\n,search\n"), CatalogueError::Name(2));
+        assert_eq!(error(b"name,purpose\nA,fun\n"), CatalogueError::Purpose(2, "fun".into()));
+        assert_eq!(error(b"name,purpose\n\xe9,search\n"), CatalogueError::NotText);
+    }
+}
