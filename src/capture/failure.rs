@@ -40,6 +40,8 @@ pub enum Failure {
     Reset,
     /// there is no route to the address
     Unreachable,
+    /// the site has only IPv6 addresses and this machine cannot reach IPv6
+    NoIpv6,
     /// the answer was not HTTP, or its headers were over the size limit
     BadResponse,
     /// the certificate has expired or is not valid yet
@@ -70,6 +72,8 @@ pub enum Failure {
     NoLocation,
     /// a redirect's target is not an http or https URL
     BadLocation,
+    /// the host had asked, with Retry-After, to be left alone for longer than we wait
+    AskedToWait,
     /// the domain or address is on the exclusion list
     OptedOut,
     /// the address is not public
@@ -93,6 +97,8 @@ pub enum Stage {
     Timeout,
     Body,
     Redirect,
+    /// The site turned us away earlier.
+    Blocked,
     /// We chose not to connect, so this says nothing about the site.
     Excluded,
     NotCaptured,
@@ -111,11 +117,12 @@ impl Failure {
         use Failure::*;
         match self {
             Nxdomain | NoAddress | Servfail | DnsTimeout | DnsRefused => Stage::Dns,
-            Refused | Reset | Unreachable | BadResponse => Stage::Connect,
+            Refused | Reset | Unreachable | NoIpv6 | BadResponse => Stage::Connect,
             CertExpired | CertName | CertIssuer | CertInvalid | Handshake => Stage::Tls,
             NoAnswer | SlowBody => Stage::Timeout,
             CutShort | BadGzip | BadEncoding => Stage::Body,
             Loop | TooManyHops | NoLocation | BadLocation => Stage::Redirect,
+            AskedToWait => Stage::Blocked,
             OptedOut | PrivateAddress | UnusualPort => Stage::Excluded,
             NotInArchive | TargetNotInArchive | NotVisited => Stage::NotCaptured,
         }
