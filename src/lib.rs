@@ -8,6 +8,7 @@ mod digest;
 mod host;
 mod import;
 pub mod lint;
+mod list;
 mod manifest;
 mod parallel;
 pub mod robots;
