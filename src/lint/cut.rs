@@ -188,8 +188,8 @@ fn after<'a>(text: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
 }
 
 fn ends_in_directive(token: &[u8]) -> bool {
-    let ends_in = |name: &&str| after(&token[token.len().saturating_sub(name.len())..], name);
-    DIRECTIVES.iter().any(|name| ends_in(&name).is_some())
+    let end = |length| &token[token.len().saturating_sub(length)..];
+    DIRECTIVES.iter().any(|name| end(name.len()).eq_ignore_ascii_case(name.as_bytes()))
 }
 
 fn is_directive(words: &[u8]) -> bool {

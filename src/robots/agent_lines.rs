@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use super::dialects::google;
-use super::line::Key;
-use super::space::is_c_space;
-use super::split::{count_line_ends, line_end};
+use super::dialects::Google;
+use super::line::{Key, Line};
+use super::parser::Parser;
+use super::scan::{BLOCK, Block, take_lowest};
+use super::space;
+use super::split::Lines;
 
 /// A User-agent line as Google's parser reads it.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -20,29 +22,54 @@ pub struct AgentLine<'a> {
 
 /// The User-agent lines that Google's parser finds in `text`, in order.
 pub fn agent_lines(text: &[u8]) -> impl Iterator<Item = AgentLine<'_>> {
-    let first = google::start(text);
-    let (mut from, mut counted, mut number) = (first, 0, 1);
-    std::iter::from_fn(move || {
+    let first = Google::start(text);
+    Finder { text, first, next_block: first, users: 0, ends: 0, number: 1 }
+}
+
+struct Finder<'a> {
+    text: &'a [u8],
+    first: usize,
+    next_block: usize,
+    /// In the block before `next_block`: possible keys not yet read, and all line ends.
+    users: u64,
+    ends: u64,
+    /// The number of the line in which that block starts.
+    number: usize,
+}
+
+impl<'a> Iterator for Finder<'a> {
+    type Item = AgentLine<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<AgentLine<'a>> {
+        let text = self.text;
         loop {
-            let key =
-                from + text[from..].windows(4).position(|w| w.eq_ignore_ascii_case(b"user"))?;
-            from = line_end(text, key);
-            let Some(start) = indent_start(text, first, key) else { continue };
-            number += count_line_ends(&text[counted..start]);
-            counted = start;
-            let line = google::read(text, start..from, number);
-            if let Some(line) = line.filter(|line| line.key == Key::UserAgent) {
-                let span = line.value_span;
+            while self.users == 0 {
+                if self.next_block >= text.len() {
+                    return None;
+                }
+                self.number += self.ends.count_ones() as usize;
+                (self.users, self.ends) =
+                    Block::with(text, self.next_block, |block| (block.users(), block.line_ends()));
+                self.next_block += BLOCK;
+            }
+            let place = take_lowest(&mut self.users);
+            let key = self.next_block - BLOCK + place;
+            let Some(start) = indent_start(text, self.first, key) else { continue };
+            let raw = Lines::new(text, start).next()?;
+            let line = Line::ordinary(text, &raw).or_else(|| Google::read(text, raw.span));
+            if let Some(Line { key: Key::UserAgent, value_span: span, .. }) = line {
+                let number = self.number + (self.ends & ((1 << place) - 1)).count_ones() as usize;
                 return Some(AgentLine { number, value: &text[span.clone()], span });
             }
         }
-    })
+    }
 }
 
 /// Where the line that holds `at` starts, if only white space comes before `at`.
 fn indent_start(text: &[u8], first: usize, at: usize) -> Option<usize> {
     let is_end = |byte: u8| matches!(byte, b'\n' | b'\r');
-    match text[first..at].iter().rposition(|&byte| is_end(byte) || !is_c_space(byte)) {
+    match text[first..at].iter().rposition(|&byte| is_end(byte) || !space::c(byte.into())) {
         Some(before) => is_end(text[first + before]).then_some(first + before + 1),
         None => Some(first),
     }
@@ -58,7 +85,7 @@ pub fn token(value: &[u8]) -> &[u8] {
 pub fn is_catch_all(value: &[u8]) -> bool {
     match value {
         [b'*'] => true,
-        [b'*', next, ..] => is_c_space(*next),
+        [b'*', next, ..] => space::c(char::from(*next)),
         _ => false,
     }
 }

@@ -1,11 +1,30 @@
-//! Bytes to lines, groups and verdicts, as real parsers read them. No I/O.
+//! Bytes to lines, groups and verdicts, as seven real parsers read them. No I/O.
+//!
+//! [`Robots`] reads a file in one [`Dialect`] and gives [`Verdict`]s. To ask many files the same
+//! question, prepare [`Agents`] and a [`Target`] once. [`agent_lines`] is a much quicker way to
+//! only the User-agent lines. Nothing here limits a file's size: [`whole_lines`] does.
 
 mod agent_lines;
+mod agents;
 mod dialects;
+mod digits;
+mod encoding;
+mod file;
+mod glob;
 mod line;
+mod names;
+mod parser;
+mod scan;
 mod space;
 mod split;
+mod target;
+mod verdict;
 
 pub use agent_lines::{AgentLine, agent_lines, is_catch_all, token};
+pub use agents::Agents;
+pub use dialects::{Dialect, UnknownDialect};
+pub use file::Robots;
 pub use line::{Key, Line};
 pub use split::{SIZE_LIMIT, split_lines, whole_lines};
+pub use target::Target;
+pub use verdict::{Access, Scope, Verdict};

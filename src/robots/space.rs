@@ -1,24 +1,39 @@
-//! What each language takes for white space.
+//! What each parser's language takes for white space.
 
 use std::ops::Range;
 
-pub(super) fn is_blank(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t')
+use bstr::ByteSlice;
+
+pub(super) type Space = fn(char) -> bool;
+
+pub(super) fn blank(c: char) -> bool {
+    matches!(c, ' ' | '\t')
 }
 
 /// C's `isspace`, which unlike Rust's ASCII test includes the vertical tab.
-pub(super) fn is_c_space(byte: u8) -> bool {
-    matches!(byte, b' ' | 0x09..=0x0D)
+pub(super) fn c(c: char) -> bool {
+    matches!(c, ' ' | '\t'..='\r')
 }
 
-/// `span` without the white space at its ends.
-pub(super) fn trim(text: &[u8], span: Range<usize>) -> Range<usize> {
-    let Range { mut start, mut end } = span;
-    while start < end && is_c_space(text[end - 1]) {
-        end -= 1;
-    }
-    while start < end && is_c_space(text[start]) {
-        start += 1;
-    }
-    start..end
+pub(super) fn python(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\x1C'..='\x1F')
+}
+
+pub(super) fn javascript(c: char) -> bool {
+    c == '\u{FEFF}' || c.is_whitespace() && c != '\u{85}'
+}
+
+pub(super) fn java(c: char) -> bool {
+    c <= ' '
+}
+
+#[inline]
+pub(super) fn trim_start(text: &[u8], span: Range<usize>, space: Space) -> Range<usize> {
+    span.end - text[span.clone()].trim_start_with(space).len()..span.end
+}
+
+#[inline]
+pub(super) fn trim(text: &[u8], span: Range<usize>, space: Space) -> Range<usize> {
+    let end = span.start + text[span.clone()].trim_end_with(space).len();
+    trim_start(text, span.start..end, space)
 }

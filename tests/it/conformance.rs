@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::read_to_string;
+use std::path::Path;
 
+use data_encoding::BASE64;
 use flate2::read::MultiGzDecoder;
 use robocensus::lint::{Class, Cut, Reason};
-use robocensus::robots::{agent_lines, whole_lines};
+use robocensus::robots::{Access, Dialect, Robots, agent_lines, whole_lines};
 use serde_json::{Value, json};
 
 use crate::support::shared;
@@ -72,4 +74,114 @@ fn cuts_add_up_to_the_expected_counts() {
         });
         assert_eq!(counts, expected, "{name}");
     }
+}
+
+fn json_lines(path: &Path) -> Vec<Value> {
+    let text = fs::read_to_string(path).unwrap();
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn text<'a>(record: &'a Value, key: &str) -> &'a str {
+    record[key].as_str().unwrap()
+}
+
+fn body(record: &Value) -> Vec<u8> {
+    BASE64.decode(text(record, "robots_b64").as_bytes()).unwrap()
+}
+
+#[derive(Default)]
+struct Comparison {
+    asked: usize,
+    mismatches: Vec<String>,
+}
+
+impl Comparison {
+    fn ask(&mut self, id: &str, robots: &Robots, agent: &str, url: &str, recorded: &str) {
+        self.asked += 1;
+        let (dialect, ours) = (robots.dialect(), robots.verdict(agent, url).access.to_string());
+        if ours != recorded {
+            self.mismatches
+                .push(format!("{id} {dialect} {agent:?} {url:?}: {ours}, not {recorded}"));
+        }
+    }
+
+    fn assert_agrees(&self) {
+        let (wrong, asked) = (self.mismatches.len(), self.asked);
+        let first = self.mismatches[..wrong.min(30)].join("\n");
+        assert!(asked > 0 && wrong == 0, "{wrong} mismatches in {asked} verdicts:\n{first}");
+    }
+}
+
+/// Compares every verdict in a file with one robots.txt and its queries on each line.
+fn assert_agrees_with(path: &Path) {
+    let mut comparison = Comparison::default();
+    for record in json_lines(path) {
+        let body = body(&record);
+        let readings = Dialect::ALL.map(|dialect| Robots::parse(&body, dialect));
+        for query in record["queries"].as_array().unwrap() {
+            for (dialect, recorded) in query["verdicts"].as_object().unwrap() {
+                let robots = &readings[dialect.parse::<Dialect>().unwrap() as usize];
+                let (agent, url) = (text(query, "agent"), text(query, "url"));
+                comparison.ask(text(&record, "id"), robots, agent, url, recorded.as_str().unwrap());
+            }
+        }
+    }
+    comparison.assert_agrees();
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_dialect_agrees_on_the_examples() {
+    assert_agrees_with(&shared("conformance/examples.jsonl"));
+}
+
+/// `ROBOCENSUS_VERDICTS` names another file of recorded verdicts to compare instead.
+#[test]
+#[ignore = "needs ../shared"]
+fn every_dialect_agrees_on_generated_files() {
+    let given = std::env::var_os("ROBOCENSUS_VERDICTS").map(Into::into);
+    assert_agrees_with(
+        &given.unwrap_or_else(|| shared("conformance/generated/generated-verdicts.jsonl")),
+    );
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_dialect_agrees_on_real_files() {
+    let (bodies, table) = (corpus("top-2019"), table("top-2019-verdicts.tsv.gz"));
+    let mut comparison = Comparison::default();
+    for rows in table[1..].chunk_by(|a, b| a[0] == b[0]) {
+        for (column, dialect) in table[0].iter().enumerate().skip(3) {
+            let robots = Robots::parse(&bodies[&rows[0][0]], dialect.parse().unwrap());
+            for row in rows {
+                comparison.ask(&row[0], &robots, &row[1], &row[2], &row[column]);
+            }
+        }
+    }
+    comparison.assert_agrees();
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn google_passes_its_specification_and_the_others_fail_it_as_recorded() {
+    let cases = json_lines(&shared("conformance/google-spec.jsonl"));
+    let table = table("google-spec-verdicts.tsv.gz");
+    let mut comparison = Comparison::default();
+    assert_eq!(cases.len(), 400);
+    for case in &cases {
+        let (id, agent, url) = (text(case, "id"), text(case, "agent"), text(case, "url"));
+        let (body, row) = (body(case), table.iter().find(|row| row[0] == id).unwrap());
+        let access = Robots::parse(&body, Dialect::Google).verdict(agent, url).access;
+        assert_eq!(case["allowed"], access == Access::Allow, "{id}");
+        for (dialect, recorded) in table[0].iter().zip(row).skip(1) {
+            comparison.ask(
+                id,
+                &Robots::parse(&body, dialect.parse().unwrap()),
+                agent,
+                url,
+                recorded,
+            );
+        }
+    }
+    comparison.assert_agrees();
 }

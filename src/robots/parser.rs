@@ -1,0 +1,120 @@
+//! Where parsers can differ. The defaults are what most of them do.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::agents;
+use super::encoding::lower_case;
+use super::file::Robots;
+use super::glob;
+use super::line::{Key, Line};
+use super::verdict::Access;
+
+/// For each agent, the id of the name whose groups it follows. `None` leaves it to the catch-all.
+pub(super) type Choices = [Option<usize>];
+
+pub(super) trait Parser {
+    /// What ends a line besides CR and LF.
+    const BREAKS: &[&str] = &[];
+    const EMPTY_LINE_ENDS_GROUP: bool = false;
+    /// Whether a file without User-agent lines applies its rules to everybody.
+    const RULES_NEED_NO_NAME: bool = false;
+    /// Whether only a name's first group counts, and in it the first rule that matches.
+    const FIRST_WINS: bool = false;
+
+    /// The text that the parser sees.
+    fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
+        bytes.into()
+    }
+
+    /// How many bytes at the start are taken for a byte order mark. Decoding must keep them.
+    fn start(_bytes: &[u8]) -> usize {
+        0
+    }
+
+    /// Splits one line, or skips it. Must agree with [`Line::ordinary`].
+    fn read(text: &[u8], span: Range<usize>) -> Option<Line>;
+
+    /// Whether a line that is neither a name nor a rule makes the next name open a new group.
+    fn ends_names(_key: Key, _value: &[u8]) -> bool {
+        false
+    }
+
+    /// The number of a line at which the parser throws.
+    fn failure(_robots: &Robots) -> Option<usize> {
+        None
+    }
+
+    /// The lines that outrank a group's rules, in file order.
+    fn overrides(_robots: &Robots) -> Vec<Override> {
+        Vec::new()
+    }
+
+    /// Which of a group's User-agent lines give names.
+    fn naming(_robots: &Robots, _group: &[Line]) -> Naming {
+        Naming::All
+    }
+
+    /// A line's value as the parser goes on to use it.
+    fn value<'r>(robots: &'r Robots, line: &Line) -> Cow<'r, [u8]> {
+        robots.value(line).into()
+    }
+
+    /// The names that a User-agent value gives, with `*` for the catch-all. ASCII case is ignored.
+    fn names(value: &[u8], add: impl FnMut(&[u8]));
+
+    fn prepare_agent(agent: usize, name: &str, prepared: &mut agents::Prepared) {
+        prepared.whole.add(agent, &lower_case(name.as_bytes()));
+    }
+
+    fn choose(robots: &Robots, agents: &agents::Prepared, choices: &mut Choices) {
+        choose_equal(robots, agents, choices);
+    }
+
+    /// What follows a URL's host, as it is compared with patterns.
+    fn target(tail: &[u8]) -> Vec<u8>;
+
+    /// Whether the URL is allowed whatever the rules say.
+    fn is_exempt(_tail: &[u8], target: &[u8]) -> bool {
+        target == b"/robots.txt"
+    }
+
+    /// The Allow pattern that a rule with no value stands for, if any.
+    fn empty_rule(_access: Access) -> Option<&'static [u8]> {
+        None
+    }
+
+    /// The patterns that a rule with a value stands for.
+    fn patterns(value: &[u8], access: Access, add: impl FnMut(&[u8]));
+
+    /// How strongly `pattern` matches, if it does. The top score wins and Allow takes a tie.
+    fn score(pattern: &[u8], target: &[u8]) -> Option<usize> {
+        let (text, anchored) = glob::split_anchor(pattern);
+        glob::matches(text, anchored, target).then_some(pattern.len())
+    }
+}
+
+#[derive(PartialEq, Eq)]
+pub(super) enum Naming {
+    All,
+    OnlyCatchAll,
+    None,
+}
+
+/// A line that can decide for the agents of some User-agent lines, whatever the rules say.
+#[derive(Debug, Clone)]
+pub(super) struct Override {
+    /// Those User-agent lines lie in this range of the file's keyed lines.
+    pub lines: Range<usize>,
+    /// Of the overrides that reach an agent, only the lowest counts.
+    pub rank: i64,
+    /// `None` leaves the verdict to the rules.
+    pub access: Option<Access>,
+    pub number: usize,
+}
+
+pub(super) fn choose_equal(robots: &Robots, agents: &agents::Prepared, choices: &mut Choices) {
+    for entry in robots.names.entries() {
+        agents.whole.equal_to(entry.name).for_each(|agent| choices[agent] = Some(entry.id));
+    }
+}

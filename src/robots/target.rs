@@ -1,0 +1,118 @@
+//! The URL that a question is about.
+
+use std::sync::OnceLock;
+
+use bstr::ByteSlice;
+
+use super::dialects::{Dialect, with_parser};
+use super::encoding::{encode_unprintable, without_breaks};
+use super::parser::Parser;
+use super::space;
+
+/// A URL, prepared once for any number of files and dialects.
+#[derive(Debug, Clone)]
+pub struct Target {
+    tail: String,
+    prepared: [OnceLock<Prepared>; Dialect::ALL.len()],
+}
+
+impl Target {
+    /// Takes a whole URL, whose host is ignored, or only what follows the host: `/path?query`.
+    pub fn new(url: &str) -> Self {
+        let is_scheme = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphabetic());
+        let tail = match url.split_once("://").filter(|(scheme, _)| is_scheme(scheme)) {
+            Some((_, rest)) => rest.find(['/', '?', '#']).map_or("", |host| &rest[host..]),
+            None => url,
+        };
+        Self { tail: tail.to_owned(), prepared: Default::default() }
+    }
+
+    pub(super) fn prepared(&self, dialect: Dialect) -> &Prepared {
+        self.prepared[dialect as usize].get_or_init(|| {
+            let tail = self.tail.as_bytes();
+            with_parser!(dialect, P => {
+                let text = P::target(tail);
+                let holds = std::array::from_fn(|byte| text.iter().any(|&b| usize::from(b) == byte));
+                Prepared { exempt: P::is_exempt(tail, &text), text, holds }
+            })
+        })
+    }
+}
+
+/// A URL as one parser compares it with patterns.
+#[derive(Debug, Clone)]
+pub(super) struct Prepared {
+    pub text: Vec<u8>,
+    /// Allowed whatever the rules say.
+    pub exempt: bool,
+    holds: [bool; 128],
+}
+
+impl Prepared {
+    /// A quick test that spares nearly all rules from being normalised.
+    ///
+    /// Every parser keeps a rule's letters and digits, so the target has to hold them. Only those
+    /// of an escape or of an index page's name can go.
+    #[inline]
+    pub fn may_match(&self, rule: &[u8]) -> bool {
+        for (at, &byte) in rule.iter().enumerate() {
+            if byte == b'%' || byte == b'i' && rule[at..].starts_with(b"index.htm") {
+                break;
+            }
+            if byte.is_ascii_alphanumeric() && !self.holds[usize::from(byte)] {
+                return false;
+            }
+        }
+        true
+    }
+}
+
+/// What follows a URL's host. The query keeps its `?` and the fragment its `#`.
+pub(super) struct Parts<'a> {
+    pub path: &'a [u8],
+    pub query: &'a [u8],
+    pub fragment: &'a [u8],
+}
+
+impl<'a> Parts<'a> {
+    pub fn of(tail: &'a [u8]) -> Self {
+        let split = |text: &'a [u8], at| text.split_at(text.find_byte(at).unwrap_or(text.len()));
+        let (rest, fragment) = split(tail, b'#');
+        let (path, query) = split(rest, b'?');
+        Self { path, query, fragment }
+    }
+}
+
+/// A query or fragment, or nothing if it is only its `?` or `#`.
+pub(super) fn unless_bare(part: &[u8]) -> &[u8] {
+    if part.len() > 1 { part } else { b"" }
+}
+
+pub(super) fn with_leading_slash(text: &[u8]) -> Vec<u8> {
+    [b"/", text.strip_prefix(b"/").unwrap_or(text)].concat()
+}
+
+/// The path, query and fragment after WHATWG URL parsing, as it stood before `^` was encoded.
+pub(super) fn browser_form(tail: &[u8]) -> [Vec<u8>; 3] {
+    let tail = without_breaks(tail.trim_end_with(space::java));
+    let Parts { path, query, fragment } = Parts::of(&tail);
+    let path = without_dot_segments(&with_leading_slash(&path.replace(r"\", "/")));
+    [(&*path, "\"<>`{}"), (query, "\"<>'"), (fragment, "\"<>`")]
+        .map(|(part, others)| encode_unprintable(part, others.as_bytes()).into_owned())
+}
+
+fn without_dot_segments(path: &[u8]) -> Vec<u8> {
+    let mut kept: Vec<&[u8]> = Vec::new();
+    let mut ends_in_dots = false;
+    for segment in path.split_str("/").skip(1) {
+        let dots = segment.to_ascii_lowercase().replace("%2e", ".");
+        ends_in_dots = dots == b"." || dots == b"..";
+        if dots == b".." {
+            kept.pop();
+        } else if !ends_in_dots {
+            kept.push(segment);
+        }
+    }
+    kept.extend(ends_in_dots.then_some(&b""[..]));
+    [&b"/"[..], &kept.join(&b'/')].concat()
+}

@@ -1,0 +1,176 @@
+//! May this crawler fetch this URL, and which lines say so?
+
+use serde::Serialize;
+use strum::{Display, IntoStaticStr};
+
+use super::agents::Agents;
+use super::dialects::with_parser;
+use super::file::Robots;
+use super::line::Key;
+use super::names::{CATCH_ALL, Entry, Mention};
+use super::parser::{Override, Parser};
+use super::target::{self, Target};
+
+/// A parser's answer.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Display, IntoStaticStr,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Access {
+    /// The crawler may fetch the URL.
+    Allow,
+    /// It may not.
+    Deny,
+    /// The real parser throws an error.
+    Error,
+}
+
+/// Which groups a parser applies to a crawler.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    /// Those that the parser takes to name it.
+    Named,
+    /// The catch-all.
+    CatchAll,
+    /// None.
+    Unlisted,
+}
+
+/// An answer, and the lines behind it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+pub struct Verdict {
+    /// The answer.
+    pub access: Access,
+    /// Which groups applied.
+    pub scope: Scope,
+    /// The User-agent line of the group that decided, or else of the first that applied.
+    pub agent_line: Option<usize>,
+    /// The line that decided or that made the parser throw. `None` if no rule matched.
+    pub rule_line: Option<usize>,
+}
+
+impl Verdict {
+    const fn unlisted(access: Access, rule_line: Option<usize>) -> Self {
+        Self { access, scope: Scope::Unlisted, agent_line: None, rule_line }
+    }
+}
+
+impl Robots<'_> {
+    /// The verdict for one crawler and one URL, which is read as [`Target::new`] reads it.
+    pub fn verdict(&self, agent: &str, url: &str) -> Verdict {
+        self.verdicts(&Agents::new([agent]), &Target::new(url))[0]
+    }
+
+    /// The verdict for each of `agents`, in their order. Each rule is tried once at most.
+    pub fn verdicts(&self, agents: &Agents, target: &Target) -> Vec<Verdict> {
+        with_parser!(self.dialect, P => self.verdicts_as::<P>(agents, target))
+    }
+
+    fn verdicts_as<P: Parser>(&self, agents: &Agents, target: &Target) -> Vec<Verdict> {
+        let count = agents.names().len();
+        if self.failure.is_some() {
+            return vec![Verdict::unlisted(Access::Error, self.failure); count];
+        }
+        let agents = agents.prepared(self.dialect);
+        let mut choices = vec![None; count];
+        P::choose(self, agents, &mut choices);
+
+        let target = target.prepared(self.dialect);
+        let mut judge = Judge { robots: self, target, groups: vec![None; self.groups.len()] };
+        let catch_all = choices.contains(&None).then(|| self.names.catch_all()).flatten();
+        let others = catch_all.map(|entry| judge.entry::<P>(entry));
+        let mut verdicts = vec![others.unwrap_or(Verdict::unlisted(Access::Allow, None)); count];
+        let mut known = vec![None; self.names.entries().len()];
+        for (verdict, choice) in verdicts.iter_mut().zip(choices) {
+            if let Some(id) = choice {
+                *verdict = *known[id].get_or_insert_with(|| judge.entry::<P>(self.names.entry(id)));
+            }
+        }
+        for &agent in &agents.refused {
+            verdicts[agent] = Verdict::unlisted(Access::Error, None);
+        }
+        verdicts
+    }
+
+    fn override_for(&self, mention: &Mention) -> Option<&Override> {
+        let next = self.overrides.partition_point(|other| other.lines.end <= mention.line);
+        self.overrides.get(next).filter(|found| found.lines.contains(&mention.line))
+    }
+}
+
+/// A rule that matches.
+#[derive(Clone, Copy)]
+struct Hit {
+    score: usize,
+    access: Access,
+    number: usize,
+}
+
+impl Hit {
+    fn beats(self, other: Option<Self>) -> bool {
+        let strength = |hit: Self| (hit.score, hit.access == Access::Allow);
+        other.is_none_or(|other| strength(self) > strength(other))
+    }
+}
+
+/// Finds the verdicts on one URL.
+struct Judge<'a> {
+    robots: &'a Robots<'a>,
+    target: &'a target::Prepared,
+    /// The strongest rule of each group that has been tried.
+    groups: Vec<Option<Option<Hit>>>,
+}
+
+impl Judge<'_> {
+    fn entry<P: Parser>(&mut self, entry: Entry) -> Verdict {
+        let robots = self.robots;
+        let verdict = |access, mention: &Mention, rule_line| {
+            let line = &robots.lines()[mention.line];
+            let agent_line = (line.key == Key::UserAgent).then_some(line.number);
+            let scope = if entry.name == CATCH_ALL { Scope::CatchAll } else { Scope::Named };
+            Verdict { access, scope, agent_line, rule_line }
+        };
+        let mentions = if P::FIRST_WINS { &entry.mentions[..1] } else { entry.mentions };
+        let overrides = mentions.iter().filter_map(|by| Some((by, robots.override_for(by)?)));
+        if let Some((mention, lowest)) = overrides.min_by_key(|(_, found)| found.rank)
+            && let Some(access) = lowest.access
+        {
+            return verdict(access, mention, Some(lowest.number));
+        }
+        let (mut best, mut deciding) = (None, entry.first());
+        for mention in mentions.iter().filter(|_| !self.target.exempt) {
+            let hit = *self.groups[mention.group]
+                .get_or_insert_with(|| strongest::<P>(robots, mention.group, self.target));
+            if hit.is_some_and(|hit| hit.beats(best)) {
+                (best, deciding) = (hit, mention);
+            }
+        }
+        verdict(best.map_or(Access::Allow, |hit| hit.access), deciding, best.map(|hit| hit.number))
+    }
+}
+
+fn strongest<P: Parser>(robots: &Robots, group: usize, target: &target::Prepared) -> Option<Hit> {
+    let mut best = None;
+    for line in &robots.lines()[robots.groups[group].clone()] {
+        if !line.key.is_rule() || !target.may_match(robots.value(line)) {
+            continue;
+        }
+        let mut consider = |pattern: &[u8], access| {
+            let score = P::score(pattern, &target.text);
+            let hit = score.map(|score| Hit { score, access, number: line.number });
+            best = hit.filter(|hit| hit.beats(best)).or(best);
+        };
+        let access = if line.key == Key::Allow { Access::Allow } else { Access::Deny };
+        if !line.value_span.is_empty() {
+            P::patterns(&P::value(robots, line), access, |pattern| consider(pattern, access));
+        } else if let Some(pattern) = P::empty_rule(access) {
+            consider(pattern, Access::Allow);
+        }
+        if P::FIRST_WINS && best.is_some() {
+            break;
+        }
+    }
+    best
+}
