@@ -4,12 +4,17 @@ mod atomic;
 mod capture;
 #[doc(hidden)]
 pub mod cli;
+mod crawl;
 mod digest;
+mod fetch;
 mod host;
 mod import;
 pub mod lint;
 mod list;
+#[doc(hidden)]
+pub mod loopback;
 mod manifest;
 mod parallel;
 pub mod robots;
 mod store;
+mod sync;

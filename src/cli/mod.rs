@@ -1,6 +1,7 @@
 //! The command line: one file for each command's flags and wiring.
 
 mod import;
+mod network;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

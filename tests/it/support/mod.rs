@@ -1,5 +1,7 @@
 //! What several test modules share.
 
+pub mod web;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
