@@ -1,5 +1,6 @@
 //! Survey, lint and check robots.txt files as seven real parsers read them.
 
+mod analysis;
 mod atomic;
 mod capture;
 #[doc(hidden)]

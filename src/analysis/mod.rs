@@ -1,0 +1,3 @@
+//! Captures to outcomes, rows, counts and differences. No I/O.
+
+pub mod effects;
