@@ -1,4 +1,6 @@
 //! Survey, lint and check robots.txt files as seven real parsers read them.
+//!
+#![doc = include_str!("../docs/library.md")]
 
 mod analysis;
 mod atomic;
