@@ -7,8 +7,10 @@ mod atomic;
 mod capture;
 #[doc(hidden)]
 pub mod cli;
+mod counter;
 mod crawl;
 mod digest;
+mod document;
 mod fetch;
 mod host;
 mod import;
@@ -18,6 +20,7 @@ mod list;
 pub mod loopback;
 mod manifest;
 mod parallel;
+mod report;
 pub mod robots;
 mod store;
 mod sync;

@@ -2,6 +2,7 @@
 
 mod import;
 mod network;
+mod report;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -23,12 +24,15 @@ struct Cli {
 enum Command {
     /// Make a survey from stored files, WARC archives or shards
     Import(import::Args),
+    /// Write a survey's tables and report again from its survey.db
+    Report(report::Args),
 }
 
 impl Command {
     fn run(self) -> Result<ExitCode> {
         match self {
             Self::Import(args) => import::run(args),
+            Self::Report(args) => report::run(args),
         }
     }
 }

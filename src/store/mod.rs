@@ -2,6 +2,7 @@
 
 mod body;
 mod read;
+mod walk;
 mod write;
 
 use std::fs::{self, File, TryLockError};
@@ -13,6 +14,7 @@ use rusqlite::{Connection, OpenFlags};
 use crate::manifest::Manifest;
 pub use body::{PackedBody, SealedCapture};
 pub use read::{BodyRef, Order, Record};
+pub use walk::Footprint;
 pub use write::Batch;
 
 pub const FILE_NAME: &str = "survey.db";

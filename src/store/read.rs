@@ -67,6 +67,33 @@ impl Store {
         read(&mut query.query_and_then([], record)?)
     }
 
+    pub fn record_at(&self, position: u64) -> Result<Record> {
+        let mut query =
+            self.connection.prepare_cached(&format!("{RECORDS} WHERE s.position = ?"))?;
+        query.query_and_then([position], record)?.next().context("a listed site is missing")?
+    }
+
+    /// By body id, how many visits have that body.
+    pub(super) fn body_uses(&self) -> Result<Vec<u32>> {
+        let bodies: usize =
+            self.connection.query_one("SELECT count(*) FROM bodies", [], |row| row.get(0))?;
+        let mut uses = vec![0_u32; bodies + 1];
+        let mut query = self.connection.prepare("SELECT body FROM visits WHERE body NOT NULL")?;
+        for id in query.query_map([], |row| row.get::<_, usize>(0))? {
+            if let Some(count) = uses.get_mut(id?) {
+                *count = count.saturating_add(1);
+            }
+        }
+        Ok(uses)
+    }
+
+    /// Runs `read` on one state of the store, whatever is written meanwhile. It also spares each
+    /// query its own locking.
+    pub fn snapshot<T>(&self, read: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _transaction = self.connection.unchecked_transaction()?;
+        read()
+    }
+
     pub fn body(&self, id: i64) -> Result<PackedBody> {
         let mut query =
             self.connection.prepare_cached("SELECT size, zstd FROM bodies WHERE id = ?")?;

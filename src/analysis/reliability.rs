@@ -1,0 +1,85 @@
+//! Whether a survey met more failures than the web plausibly holds.
+
+use super::{Census, Share};
+use crate::capture::{Failure, Stage};
+
+/// Fewer failures than this prove nothing, whatever their share.
+const MIN_FAILURES: u64 = 10;
+
+/// A kind of failure that our own network can cause, and the most of it that is plausible.
+#[derive(Debug)]
+pub struct Symptom {
+    /// Continues "N sites".
+    pub phrase: &'static str,
+    pub limit: f64,
+    fits: fn(Failure) -> bool,
+}
+
+const SYMPTOMS: [Symptom; 3] = [
+    Symptom {
+        phrase: "got no answer from the resolver",
+        limit: 0.05,
+        fits: Failure::is_resolver_trouble,
+    },
+    Symptom { phrase: "timed out", limit: 0.10, fits: |failure| failure.stage() == Stage::Timeout },
+    Symptom {
+        phrase: "had an address with no route to it",
+        limit: 0.05,
+        fits: |failure| failure == Failure::Unreachable,
+    },
+];
+
+#[derive(Debug)]
+pub struct Doubt {
+    pub symptom: &'static Symptom,
+    /// Of the sites that were visited.
+    pub share: Share,
+}
+
+/// The symptoms whose whole 95% interval lies above their limit.
+pub fn doubts(census: &Census) -> Vec<Doubt> {
+    let left_alone =
+        |failure: Failure| matches!(failure.stage(), Stage::Excluded | Stage::NotCaptured);
+    let visited = census.tally.counts.sites - census.failed(left_alone);
+    let doubt = |symptom: &'static Symptom| {
+        let share = Share::new(census.failed(symptom.fits), visited);
+        let (low, _) = share.interval()?;
+        (share.count >= MIN_FAILURES && low > symptom.limit).then_some(Doubt { symptom, share })
+    };
+    SYMPTOMS.iter().filter_map(doubt).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::SiteRow;
+    use crate::capture::{Ending, Site};
+
+    fn codes(failed: &[(Failure, u64)], answered: u64) -> Vec<&'static str> {
+        let site = Site { position: 1, rank: 1, host: "a.test".parse().unwrap() };
+        let mut census = Census::default();
+        for (failure, sites) in failed.iter().map(|&(f, n)| (Some(f), n)).chain([(None, answered)])
+        {
+            let ending = Ending { status: Some(404), failure, ..Ending::default() };
+            (0..sites).for_each(|_| census.add(&SiteRow::new(&site, &ending, None), &[]));
+        }
+        doubts(&census).iter().map(|doubt| doubt.symptom.phrase).collect()
+    }
+
+    #[test]
+    fn only_an_implausible_share_of_many_failures_raises_doubt() {
+        use Failure::*;
+        let usual = [(Servfail, 20), (NoAnswer, 50), (Unreachable, 10), (Nxdomain, 300)];
+        assert!(codes(&usual, 620).is_empty());
+        assert!(codes(&[(Servfail, 3)], 1).is_empty());
+        assert_eq!(
+            codes(&[(DnsTimeout, 60), (Servfail, 40)], 900),
+            ["got no answer from the resolver"]
+        );
+        assert_eq!(
+            codes(&[(NoAnswer, 30), (Unreachable, 30)], 40),
+            ["timed out", "had an address with no route to it"]
+        );
+        assert_eq!(codes(&[(NoAnswer, 30), (NotVisited, 5000)], 10), ["timed out"]);
+    }
+}
