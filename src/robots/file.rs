@@ -120,10 +120,8 @@ fn read<P: Parser>(text: &[u8], start: usize) -> (Vec<Line>, Vec<Range<usize>>) 
         group_start: None,
         takes_names: false,
     };
-    // `zip` and `enumerate` would keep the splitter from being inlined.
-    let mut number = 0;
-    for raw in Lines::new(text, start) {
-        number += 1;
+    for (before, raw) in Lines::new(text, start).enumerate() {
+        let number = before + 1;
         if let Some(line) = Line::ordinary(text, &raw) {
             reader.add::<P>(text, Line { number, ..line });
             continue;

@@ -99,6 +99,18 @@ fn a_verdict_names_the_lines_behind_it() {
 }
 
 #[test]
+fn a_crawlers_rules_come_from_each_of_its_groups_once() {
+    let file =
+        b"User-agent: a\nUser-agent: A\nAllow: /\nUser-agent: *\nAllow: /\nUser-agent: a\nAllow: /";
+    let rules = |dialect, agent| -> Vec<usize> {
+        Robots::parse(file, dialect).rules(agent).map(|line| line.number).collect()
+    };
+    assert_eq!(rules(Dialect::Google, "a"), [3, 7]);
+    assert_eq!(rules(Dialect::Urllib, "a"), [3]);
+    assert_eq!(rules(Dialect::Google, "b"), [5]);
+}
+
+#[test]
 fn dialects_are_found_by_name() {
     for (place, dialect) in Dialect::ALL.into_iter().enumerate() {
         assert_eq!((dialect.to_string().parse(), dialect as usize), (Ok(dialect), place));
