@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
+const PREFIX: &str = ".robocensus-";
+const SUFFIX: &str = ".partial";
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// A file that takes its name on [`AtomicFile::commit`], and vanishes if dropped before.
@@ -20,7 +22,8 @@ impl AtomicFile {
         let folder = path.parent().unwrap_or(path);
         // `File::create_new` gives the usual permissions, where `tempfile` would hide the file from others.
         let temporary = tempfile::Builder::new()
-            .prefix(".robocensus-")
+            .prefix(PREFIX)
+            .suffix(SUFFIX)
             .make_in(folder, |name| File::create_new(name))
             .with_context(|| cannot_write(path))?;
         if let Ok(old) = fs::metadata(path) {
@@ -55,6 +58,17 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut file = AtomicFile::create(path)?;
     file.write_all(bytes).with_context(|| cannot_write(path))?;
     file.commit()
+}
+
+/// Clears away what a killed process was writing in a folder that the caller has locked.
+pub fn remove_leftovers(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_str().is_some_and(|n| n.starts_with(PREFIX) && n.ends_with(SUFFIX))
+        {
+            // One that stays only takes up room.
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 fn cannot_write(path: &Path) -> String {

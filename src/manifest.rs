@@ -125,4 +125,33 @@ impl Manifest {
             import: None,
         }
     }
+
+    /// What keeps two runs from being parts of one survey, in words.
+    pub fn differences_from(&self, earlier: &Self) -> Vec<String> {
+        let pairs = earlier.identity().into_iter().zip(self.identity());
+        let differing = pairs.filter(|((_, was), (_, is))| was != is);
+        differing
+            .map(|((what, was), (_, is))| format!("{what} differs ({was}, then {is})"))
+            .collect()
+    }
+
+    fn identity(&self) -> Vec<(&'static str, String)> {
+        let list = |list: &ListInfo| format!("{} sites with hash {}", list.sites, list.sha256);
+        let mut parts = vec![
+            ("the kind of survey", format!("{:?}", self.kind).to_lowercase()),
+            ("the list", self.list.as_ref().map_or("none".into(), list)),
+        ];
+        if let Some(Settings { method, .. }) = &self.settings {
+            // The version is left out, so that an upgrade strands no survey.
+            let contact = method.user_agent.split_once(' ').map_or("", |(_, contact)| contact);
+            parts.extend([
+                ("--contact", contact.to_owned()),
+                ("--timeout", method.timeout_seconds.to_string()),
+                ("--allow-private", method.allow_private.to_string()),
+                ("the order of fallbacks", method.fallbacks.join("; ")),
+                ("SSL_CERT_FILE", method.extra_roots_sha256.clone().unwrap_or("none".into())),
+            ]);
+        }
+        parts
+    }
 }

@@ -1,8 +1,10 @@
 //! The command line: one file for each command's flags and wiring.
 
 mod import;
+mod list;
 mod network;
 mod report;
+mod survey;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -22,6 +24,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Fetch robots.txt for every site of a ranked list, and report
+    Survey(Box<survey::Args>),
     /// Make a survey from stored files, WARC archives or shards
     Import(import::Args),
     /// Write a survey's tables and report again from its survey.db
@@ -31,6 +35,7 @@ enum Command {
 impl Command {
     fn run(self) -> Result<ExitCode> {
         match self {
+            Self::Survey(args) => survey::run(*args),
             Self::Import(args) => import::run(args),
             Self::Report(args) => report::run(args),
         }

@@ -54,7 +54,8 @@ impl Crawler {
         self: Arc<Self>,
         sites: impl Stream<Item = Result<Site>>,
         pass: Pass,
-        (finish, results): (fn(Site, Capture) -> T, mpsc::Sender<T>),
+        finish: fn(Site, Capture) -> T,
+        results: mpsc::Sender<T>,
         stop: CancellationToken,
     ) -> Result<PassEnd> {
         let most_open = FEWEST_VISITS.max(VISITS_PER_SLOT * self.slots.count);

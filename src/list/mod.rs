@@ -9,6 +9,7 @@ mod rows;
 mod skipped;
 #[cfg(test)]
 mod tests;
+pub mod tranco;
 mod unpack;
 mod workbook;
 

@@ -1,6 +1,7 @@
 //! `survey.db`: the evidence of one survey, in SQLite.
 
 mod body;
+mod queue;
 mod read;
 mod walk;
 mod write;
@@ -44,7 +45,10 @@ impl Claim {
             .and_then(|()| File::create(folder.join(LOCK_NAME)))
             .with_context(|| format!("cannot write to the folder {shown}"))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { folder: folder.to_owned(), _lock: lock }),
+            Ok(()) => {
+                crate::atomic::remove_leftovers(folder);
+                Ok(Self { folder: folder.to_owned(), _lock: lock })
+            }
             Err(TryLockError::WouldBlock) => {
                 bail!("another robocensus process is working in {shown}; wait for it or stop it")
             }

@@ -37,11 +37,17 @@ CREATE TABLE visits (
 
 -- Sites that are owed another visit.
 CREATE TABLE owed (
-    position INTEGER PRIMARY KEY REFERENCES sites
+    position INTEGER PRIMARY KEY REFERENCES sites,
+    attempt  INTEGER NOT NULL
 ) STRICT;
 
 -- Hosts that asked to be left alone for a while, with Retry-After.
 CREATE TABLE holds (
     host  TEXT PRIMARY KEY,
     until INTEGER NOT NULL -- milliseconds since 1970
+) STRICT;
+
+-- The opt-outs in force, which a resumed survey may add to but not drop.
+CREATE TABLE exclusions (
+    entry TEXT PRIMARY KEY
 ) STRICT;

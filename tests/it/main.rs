@@ -6,3 +6,4 @@
 mod conformance;
 mod dialects;
 mod support;
+mod survey;

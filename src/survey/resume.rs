@@ -1,0 +1,57 @@
+//! Makes sure that a stored survey is the one being asked for, and brings it up to date.
+
+use std::collections::HashSet;
+
+use anyhow::{Result, bail, ensure};
+
+use super::Plan;
+use crate::manifest::Manifest;
+use crate::report;
+use crate::store::{Order, Store};
+
+pub(super) fn take_up(store: &mut Store, wanted: Manifest, plan: &Plan) -> Result<()> {
+    let mut manifest = store.manifest()?;
+    let differences = differences(&manifest, &wanted);
+    ensure!(
+        differences.is_empty(),
+        "{}. Repeat its command ({}), or choose another folder with --out",
+        differences.join("; "),
+        manifest.command
+    );
+    let exclusions: HashSet<_> = plan.guard.exclusions.entries().collect();
+    if let Some(dropped) = store.exclusions()?.iter().find(|entry| !exclusions.contains(*entry)) {
+        bail!("it excludes {dropped} and this command does not; pass its --exclude file again");
+    }
+
+    let mut again = Vec::new();
+    // Visits that are still owed mean that a retry was interrupted, and is now being finished.
+    if plan.retry_failed && !store.owes_visits()? {
+        report::rows(store, Order::Rank, |record, row| {
+            if record.attempt > 0 && row.outcome.is_unknown() {
+                again.push((record.site.position, record.attempt + 1));
+            }
+            Ok(())
+        })?;
+    }
+    if manifest.finished_at.is_some() && again.is_empty() {
+        return Ok(());
+    }
+    manifest.finished_at = None;
+    if let (Some(settings), Some(wanted)) = (&mut manifest.settings, wanted.settings) {
+        settings.pace = wanted.pace;
+    }
+    store.write(|batch| {
+        exclusions.iter().try_for_each(|entry| batch.exclude(entry))?;
+        again.iter().try_for_each(|&(position, attempt)| batch.owe(position, attempt))?;
+        batch.set_manifest(&manifest)
+    })
+}
+
+fn differences(stored: &Manifest, wanted: &Manifest) -> Vec<String> {
+    let shard = |manifest: &Manifest| manifest.shard.map_or("none".into(), |s| s.to_string());
+    let mut differences = wanted.differences_from(stored);
+    if stored.shard != wanted.shard {
+        differences.push(format!("--shard differs ({}, then {})", shard(stored), shard(wanted)));
+    }
+    differences
+}
