@@ -14,8 +14,10 @@ use crate::fetch::{Family, Fault};
 use crate::sync::lock;
 
 const IN_FLIGHT: usize = 256;
-/// Failures, with the resolver shown to be working, after which they are the name's own.
+/// Failures in a row, with the resolver working and at ease, after which they are the name's own.
 const STRIKES: u32 = 3;
+/// The same, however strained the resolver is, so that dead names cannot circle for ever.
+const STRIKES_UNDER_STRAIN: u32 = 12;
 
 /// Queries a second. Each slow-down halves the rate; each answer adds to it, which is 10% a second.
 const FIRST_RATE: f64 = 400.0;
@@ -113,7 +115,7 @@ impl Crawler {
         family: Family,
         slot: &mut Option<Slot>,
     ) -> Result<Addresses, Interruption> {
-        let (mut strikes, mut last_failed) = (0, None);
+        let (mut strikes, mut all_strikes, mut last_failed) = (0, 0, None);
         loop {
             let (asked, found) = self.query(name, family, slot).await?;
             if !found.as_ref().is_err_and(|failure| failure.is_resolver_trouble()) {
@@ -129,11 +131,10 @@ impl Crawler {
                 return Ok(found);
             }
             (*slot, last_failed) = (None, Some(asked));
-            let vouched = Box::pin(self.resolver_worked_since(asked)).await?;
-            if vouched && !self.lookups.slowed_since(asked) {
-                strikes += 1;
-            }
-            if strikes == STRIKES {
+            let worked = Box::pin(self.resolver_worked_since(asked)).await?;
+            all_strikes += u32::from(worked);
+            strikes = if worked && !self.lookups.slowed_since(asked) { strikes + 1 } else { 0 };
+            if strikes == STRIKES || all_strikes == STRIKES_UNDER_STRAIN {
                 return Ok(found);
             }
             sleep(self.pause() / 2 * strikes).await;
