@@ -10,6 +10,7 @@ pub mod cli;
 mod counter;
 mod crawl;
 mod demo;
+mod diff;
 mod digest;
 mod document;
 mod fetch;

@@ -7,8 +7,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use jiff::Timestamp;
 
 use super::clusters::Clusters;
-use super::{Counts, Detail, Outcome, SiteRow, Tally};
-use crate::capture::Failure;
+use super::{Counts, Endings, SiteRow, Tally};
 use crate::lint::Reason;
 
 /// The last rank of each band.
@@ -19,7 +18,7 @@ const MAX_NAMES: usize = 10_000;
 #[derive(Debug, Default)]
 pub struct Census {
     pub tally: Tally,
-    pub details: BTreeMap<(Outcome, Option<Detail>), u64>,
+    pub endings: Endings,
     pub truncated: u64,
     /// The first and the last time at which a site was fetched.
     pub fetched: Option<(Timestamp, Timestamp)>,
@@ -41,7 +40,7 @@ impl Census {
         let lines = row.lines();
         let tally = Tally::of_site(row.outcome, lines);
         self.tally += tally;
-        *self.details.entry((row.outcome, row.detail)).or_default() += 1;
+        self.endings.add(row.outcome, row.detail);
         self.truncated += u64::from(row.truncated());
         if let Some(time) = row.ending.fetched_at {
             let (first, last) = self.fetched.unwrap_or((time, time));
@@ -72,12 +71,6 @@ impl Census {
             (last, top)
         };
         filled.map(widen).collect()
-    }
-
-    /// Sites whose visit ended in a failure that `fits`.
-    pub fn failed(&self, fits: impl Fn(Failure) -> bool) -> u64 {
-        let fitting = |detail: Option<Detail>| detail.and_then(Detail::failure).is_some_and(&fits);
-        self.details.iter().filter(|((_, detail), _)| fitting(*detail)).map(|(_, n)| n).sum()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Whether a survey met more failures than the web plausibly holds.
 
-use super::{Census, Share};
+use super::{Endings, Share};
 use crate::capture::{Failure, Stage};
 
 /// Fewer failures than this prove nothing, whatever their share.
@@ -37,12 +37,12 @@ pub struct Doubt {
 }
 
 /// The symptoms whose whole 95% interval lies above their limit.
-pub fn doubts(census: &Census) -> Vec<Doubt> {
+pub fn doubts(endings: &Endings) -> Vec<Doubt> {
     let left_alone =
         |failure: Failure| matches!(failure.stage(), Stage::Excluded | Stage::NotCaptured);
-    let visited = census.tally.counts.sites - census.failed(left_alone);
+    let visited = endings.sites() - endings.failed(left_alone);
     let doubt = |symptom: &'static Symptom| {
-        let share = Share::new(census.failed(symptom.fits), visited);
+        let share = Share::new(endings.failed(symptom.fits), visited);
         let (low, _) = share.interval()?;
         (share.count >= MIN_FAILURES && low > symptom.limit).then_some(Doubt { symptom, share })
     };
@@ -52,18 +52,18 @@ pub fn doubts(census: &Census) -> Vec<Doubt> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::analysis::SiteRow;
-    use crate::capture::{Ending, Site};
+    use crate::analysis::Outcome;
+    use crate::capture::Ending;
 
     fn codes(failed: &[(Failure, u64)], answered: u64) -> Vec<&'static str> {
-        let site = Site { position: 1, rank: 1, host: "a.test".parse().unwrap() };
-        let mut census = Census::default();
+        let mut endings = Endings::default();
         for (failure, sites) in failed.iter().map(|&(f, n)| (Some(f), n)).chain([(None, answered)])
         {
             let ending = Ending { status: Some(404), failure, ..Ending::default() };
-            (0..sites).for_each(|_| census.add(&SiteRow::new(&site, &ending, None), &[]));
+            let (outcome, detail) = Outcome::of(&ending, None);
+            (0..sites).for_each(|_| endings.add(outcome, detail));
         }
-        doubts(&census).iter().map(|doubt| doubt.symptom.phrase).collect()
+        doubts(&endings).iter().map(|doubt| doubt.symptom.phrase).collect()
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The command line: one file for each command's flags and wiring.
 
+mod diff;
 mod import;
 mod list;
 mod network;
@@ -30,6 +31,8 @@ enum Command {
     Import(import::Args),
     /// Write a survey's tables and report again from its survey.db
     Report(report::Args),
+    /// Compare surveys: owners' edits, apart from list churn and fetch failures
+    Diff(diff::Args),
 }
 
 impl Command {
@@ -38,6 +41,7 @@ impl Command {
             Self::Survey(args) => survey::run(*args),
             Self::Import(args) => import::run(args),
             Self::Report(args) => report::run(args),
+            Self::Diff(args) => diff::run(args),
         }
     }
 }

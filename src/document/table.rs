@@ -1,7 +1,5 @@
 //! A table, for people and as data.
 
-use std::borrow::Cow;
-
 use serde_json::{Map, Value};
 
 use super::number::{grouped, interval, percent};
@@ -19,7 +17,7 @@ pub struct Table {
 }
 
 pub struct Column {
-    key: Cow<'static, str>,
+    key: &'static str,
     /// Empty for a column that is in the data files only.
     pub label: &'static str,
     form: Form,
@@ -62,23 +60,23 @@ impl Shown {
 
 impl Column {
     pub fn words(key: &'static str, label: &'static str) -> Self {
-        Self { key: key.into(), label, form: Form::Words }
+        Self { key, label, form: Form::Words }
     }
 
-    pub fn number(key: impl Into<Cow<'static, str>>, label: &'static str) -> Self {
-        Self { key: key.into(), label, form: Form::Number }
+    pub fn number(key: &'static str, label: &'static str) -> Self {
+        Self { key, label, form: Form::Number }
     }
 
     pub fn share(key: &'static str, label: &'static str) -> Self {
-        Self { key: key.into(), label, form: Form::Share }
+        Self { key, label, form: Form::Share }
     }
 
     pub fn estimate(key: &'static str, label: &'static str) -> Self {
-        Self { key: key.into(), label, form: Form::Estimate }
+        Self { key, label, form: Form::Estimate }
     }
 
     pub fn fraction(key: &'static str, label: &'static str) -> Self {
-        Self { key: key.into(), label, form: Form::Fraction }
+        Self { key, label, form: Form::Fraction }
     }
 
     pub fn is_number(&self) -> bool {
@@ -124,6 +122,10 @@ impl Cell {
 
     pub fn code(bytes: impl AsRef<[u8]>) -> Self {
         Self::Code(bytes.as_ref().to_vec())
+    }
+
+    pub fn change(from: u64, to: u64) -> Self {
+        Self::Change(to.cast_signed() - from.cast_signed())
     }
 
     pub fn share(count: u64, of: u64) -> Self {

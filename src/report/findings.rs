@@ -8,7 +8,8 @@ use anyhow::Result;
 use super::listings::Listings;
 use super::published::Published;
 use super::site_row;
-use crate::analysis::{BodyFacts, Census, Cluster, Counts, Grouping, collisions};
+use crate::analysis::effects::{EffectCounts, Effects};
+use crate::analysis::{BodyFacts, Census, Cluster, Counts, Grouping, Outcome, collisions};
 use crate::capture::Extent;
 use crate::counter::Counter;
 use crate::lint::{Class, Cut, managed_blocks};
@@ -18,6 +19,8 @@ use crate::store::{Footprint, Order, Record, Store};
 const TOP_VALUES: usize = 25;
 const TOP_OTHERS: usize = 10;
 const TOP_CLUSTERS: usize = 8;
+/// What the effects of a file that names many crawlers come to.
+const EFFECTS_BYTES: usize = 512;
 /// Parts the two values of a collision, neither of which can hold it.
 pub const PAIR_SEPARATOR: u8 = b'\n';
 
@@ -30,6 +33,7 @@ pub struct Findings {
     /// Each key is two values with [`PAIR_SEPARATOR`] between them.
     pub collisions: Ranking,
     pub sites_with_collisions: u64,
+    pub effects: Option<EffectCounts>,
     pub bodies: Clustering,
     pub domains: Clustering,
 }
@@ -54,21 +58,27 @@ struct Reading {
     illegal: Vec<Vec<u8>>,
     collisions: Vec<Vec<u8>>,
     providers: Vec<String>,
+    effects: Option<Effects>,
 }
 
 impl Findings {
     /// Writes the listings into `folder` on the way.
-    pub fn gather(store: &Store, folder: &Path, _effects: bool) -> Result<Self> {
+    pub fn gather(store: &Store, folder: &Path, with_effects: bool) -> Result<Self> {
         let mut listings = Listings::create(folder)?;
         let mut census = Census::default();
         let (mut value_sites, mut collision_sites) = (Counter::default(), Counter::default());
         let mut sites_with_collisions = 0;
-        store.walk(Order::Rank, Reading::of, |record, reading| {
+        let mut effects = with_effects.then(EffectCounts::default);
+        let read = |body: Vec<u8>, extent| Reading::of(&body, extent, with_effects);
+        store.walk(Order::Rank, read, |record, reading| {
             let row = site_row(record, reading.map(|reading| &reading.facts));
             listings.add_site(&row)?;
-            let reading = reading.filter(|_| row.body.is_some());
+            let reading = reading.filter(|_| row.outcome == Outcome::Ok);
             census.add(&row, reading.map_or(&[], |reading| &reading.providers));
             let Some(reading) = reading else { return Ok(()) };
+            if let Some((counts, effects)) = effects.as_mut().zip(reading.effects.as_ref()) {
+                counts.add(effects);
+            }
             sites_with_collisions += u64::from(!reading.collisions.is_empty());
             reading.illegal.iter().try_for_each(|value| value_sites.add(value, [1, 0]))?;
             reading.collisions.iter().try_for_each(|pair| collision_sites.add(pair, [1, 0]))
@@ -94,6 +104,7 @@ impl Findings {
             bodies: Clustering::named(take(&mut census.bodies).finish(TOP_CLUSTERS), store)?,
             domains: Clustering::named(take(&mut census.domains).finish(TOP_CLUSTERS), store)?,
             census,
+            effects,
             values,
             empty_values,
             collisions,
@@ -127,8 +138,8 @@ impl Clustering {
 }
 
 impl Reading {
-    fn of(body: Vec<u8>, extent: Extent) -> Self {
-        let (facts, text) = (BodyFacts::of(&body, extent), BodyFacts::text(&body, extent));
+    fn of(body: &[u8], extent: Extent, with_effects: bool) -> Self {
+        let (facts, text) = (BodyFacts::of(body, extent), BodyFacts::text(body, extent));
         let illegal = facts.distinct_values(|reason| reason.class().is_illegal());
         let illegal = illegal.into_iter().map(<[u8]>::to_vec).collect();
         let pairs = collisions(text, &facts).into_iter();
@@ -136,7 +147,8 @@ impl Reading {
         let mut providers: Vec<_> = managed_blocks(text).into_iter().map(|b| b.provider).collect();
         providers.sort_unstable();
         providers.dedup();
-        Self { facts, illegal, collisions, providers }
+        let effects = (with_effects && !facts.is_page).then(|| Effects::of(text));
+        Self { facts, illegal, collisions, providers, effects }
     }
 }
 
@@ -144,6 +156,10 @@ impl Footprint for Reading {
     fn footprint(&self) -> usize {
         let keys = self.illegal.iter().chain(&self.collisions).map(Vec::len);
         let lengths = keys.chain(self.providers.iter().map(String::len));
-        size_of::<Self>() + self.facts.bytes() + lengths.map(|length| length + 48).sum::<usize>()
+        let effects = self.effects.as_ref().map_or(0, |_| EFFECTS_BYTES);
+        size_of::<Self>()
+            + effects
+            + self.facts.bytes()
+            + lengths.map(|length| length + 48).sum::<usize>()
     }
 }

@@ -12,7 +12,7 @@ use crate::analysis::{BodyFacts, KeptBody, SiteRow, Tally};
 use crate::document;
 use crate::store::{Claim, Footprint, Order, Record, Store};
 use findings::Findings;
-pub use sections::{describe, notices};
+pub use sections::{counts_table, describe, notices};
 pub use summary::Summary;
 
 /// Every name that a report takes in a survey's folder.

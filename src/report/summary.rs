@@ -22,7 +22,7 @@ pub struct Summary {
 
 pub fn write(folder: &Path, findings: &Findings, document: &Document) -> Result<()> {
     let tally = &findings.census.tally;
-    let summary = json!({
+    let mut summary = json!({
         "manifest": findings.manifest,
         "outcomes": tally.outcomes,
         "counts": tally.counts,
@@ -30,10 +30,15 @@ pub fn write(folder: &Path, findings: &Findings, document: &Document) -> Result<
         "notices": document.notices_json(),
         "tables": document.tables_json(),
     });
+    if let Some(effects) = &findings.effects {
+        summary["effects"] = serde_json::to_value(effects)?;
+    }
     let mut file = CsvFile::create(&folder.join(CSV), "section,key,value")?;
-    for section in ["counts", "outcomes"] {
+    for section in ["counts", "outcomes", "effects"] {
         for (key, value) in summary.get(section).and_then(Value::as_object).into_iter().flatten() {
-            file.code(section).code(key).json(value).end_row()?;
+            if value.is_number() {
+                file.code(section).code(key).json(value).end_row()?;
+            }
         }
     }
     file.commit()?;

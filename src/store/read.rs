@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use rusqlite::Row;
+use rusqlite::{Row, Statement};
 
 use super::{PackedBody, Store};
 use crate::capture::{Body, Capture, Ending, Extent, Failure, Site};
@@ -38,6 +38,14 @@ pub enum Order {
     Domain,
 }
 
+pub struct RecordQuery<'store>(Statement<'store>);
+
+impl RecordQuery<'_> {
+    pub fn run(&mut self) -> Result<impl Iterator<Item = Result<Record>>> {
+        Ok(self.0.query_and_then([], record)?)
+    }
+}
+
 const RECORDS: &str = "
     SELECT s.position, s.rank, s.domain, v.attempt, v.fetched_at, v.url, v.redirects, v.status,
            v.failure, b.id, b.sha256, b.size, v.extent
@@ -59,12 +67,16 @@ impl Store {
         order: Order,
         read: impl FnOnce(&mut dyn Iterator<Item = Result<Record>>) -> Result<T>,
     ) -> Result<T> {
+        read(&mut self.record_query(order)?.run()?)
+    }
+
+    /// For a caller that reads several stores side by side.
+    pub fn record_query(&self, order: Order) -> Result<RecordQuery<'_>> {
         let order = match order {
             Order::Rank => "s.rank, s.position",
             Order::Domain => "s.domain",
         };
-        let mut query = self.connection.prepare(&format!("{RECORDS} ORDER BY {order}"))?;
-        read(&mut query.query_and_then([], record)?)
+        Ok(RecordQuery(self.connection.prepare(&format!("{RECORDS} ORDER BY {order}"))?))
     }
 
     pub fn record_at(&self, position: u64) -> Result<Record> {

@@ -24,6 +24,7 @@ pub trait Footprint {
 
 /// A truncated body is read differently from a whole one with the same bytes.
 type Key = (i64, Extent);
+type Unread = Vec<(Key, PackedBody)>;
 
 fn key(body: &BodyRef) -> Key {
     (body.id, body.extent)
@@ -71,7 +72,7 @@ fn read_chunk(records: &mut dyn Iterator<Item = Result<Record>>) -> Result<Vec<R
 }
 
 fn analyse_all<T: Send + Sync>(
-    packed: Vec<(Key, PackedBody)>,
+    packed: Unread,
     analyse: &(impl Fn(Vec<u8>, Extent) -> T + Sync),
 ) -> Result<Vec<(Key, Arc<T>)>> {
     let one = |(key, body): (Key, PackedBody)| Ok((key, Arc::new(analyse(body.unpack()?, key.1))));
@@ -108,11 +109,7 @@ struct Kept<T> {
 
 impl<T: Footprint> Kept<T> {
     /// Fills in the analyses that are at hand, and loads the bodies that lack one.
-    fn plan(
-        &mut self,
-        store: &Store,
-        records: Vec<Record>,
-    ) -> Result<(Chunk<T>, Vec<(Key, PackedBody)>)> {
+    fn plan(&mut self, store: &Store, records: Vec<Record>) -> Result<(Chunk<T>, Unread)> {
         let mut analyses = HashMap::with_capacity(records.len());
         let mut packed = Vec::new();
         for key in records.iter().filter_map(|record| record.body.as_ref().map(key)) {

@@ -20,7 +20,7 @@ pub fn section(findings: &Findings) -> Section {
 }
 
 /// The headline counts of each row.
-fn table(
+pub fn counts_table(
     name: &'static str,
     caption: &str,
     first: Column,
@@ -48,7 +48,7 @@ fn bands(findings: &Findings) -> Vec<Block> {
     };
     let bands = findings.census.bands().into_iter();
     let rows = bands.map(|(last, counts)| (Cell::Count(last), counts));
-    let table = table("rank_bands", caption, Column::number("top", "Top"), rows);
+    let table = counts_table("rank_bands", caption, Column::number("top", "Top"), rows);
     vec![Block::Subheading("By rank"), table.into()]
 }
 
@@ -57,7 +57,7 @@ fn tlds(findings: &Findings) -> [Block; 2] {
     let named = largest.into_iter().map(|(tld, counts)| (Cell::code(tld), counts));
     let rows = named.chain((rest.sites > 0).then(|| (Cell::words("(others)"), rest)));
     let caption = "The top-level domains with the most listed sites";
-    let table = table("tlds", caption, Column::words("tld", "TLD"), rows);
+    let table = counts_table("tlds", caption, Column::words("tld", "TLD"), rows);
     [Block::Subheading("By top-level domain"), table.into()]
 }
 
@@ -69,7 +69,8 @@ fn repetition(findings: &Findings) -> Vec<Block> {
         [("site", sites), ("distinct body", bodies.once), ("registrable domain", domains.once)];
     let rows = units.map(|(unit, counts)| (Cell::words(unit), counts));
     let caption = "The sites with User-agent lines. A domain has the values of all its sites";
-    let mut once = table("counted_once", caption, Column::words("unit", "Once for each"), rows);
+    let mut once =
+        counts_table("counted_once", caption, Column::words("unit", "Once for each"), rows);
     once.hide("sites");
     let mut blocks = vec![
         Block::Subheading("Counted once"),
@@ -132,7 +133,8 @@ fn managed(findings: &Findings) -> [Block; 3] {
     };
     let rows = providers.into_iter().map(|(provider, counts)| (Cell::code(provider), counts));
     let caption = "The sites with a managed block. The whole file counts, not the block alone";
-    let mut table = table("managed_blocks", caption, Column::words("provider", "Provider"), rows);
+    let mut table =
+        counts_table("managed_blocks", caption, Column::words("provider", "Provider"), rows);
     table.hide("with_user_agent");
     [
         Block::Subheading("Blocks written by a CDN"),

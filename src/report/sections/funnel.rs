@@ -16,7 +16,7 @@ struct Step {
 /// Every listed site is in exactly one step.
 fn steps(census: &Census) -> [Step; 6] {
     let (outcomes, with) = (&census.tally.outcomes, census.tally.counts.with_user_agent);
-    let no_website = census.failed(Failure::means_no_website);
+    let no_website = census.endings.failed(Failure::means_no_website);
     let [read, no_file, unknown, excluded] =
         [Standing::Read, Standing::NoFile, Standing::Unknown, Standing::NotVisited]
             .map(|standing| outcomes.standing(standing));
@@ -83,7 +83,7 @@ fn outcomes(census: &Census) -> Table {
         Column::share("sites", "Sites"),
         Column::words("meaning", "Meaning"),
     ];
-    let row = |(&(outcome, detail), &sites): (&(Outcome, Option<Detail>), &u64)| {
+    let row = |(outcome, detail, sites): (Outcome, Option<Detail>, u64)| {
         vec![
             Cell::code(outcome.code()),
             detail.map_or(Cell::words(""), |detail| Cell::code(detail.code())),
@@ -93,5 +93,5 @@ fn outcomes(census: &Census) -> Table {
         ]
     };
     let caption = "Every outcome and its cause, as shares of all listed sites";
-    Table::new("outcomes", caption, columns, census.details.iter().map(row)).folded()
+    Table::new("outcomes", caption, columns, census.endings.iter().map(row)).folded()
 }

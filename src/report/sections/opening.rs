@@ -1,6 +1,6 @@
 //! The finding, in plain sentences.
 
-use super::Findings;
+use super::{Findings, effects};
 use crate::analysis::Measure;
 use crate::document::{Block, Figure, Text, grouped, percent, plural};
 use crate::lint::{Class, Cut};
@@ -25,6 +25,7 @@ pub fn blocks(findings: &Findings) -> Vec<Block> {
     if counts.illegal > 0 {
         blocks.push(Block::Paragraph(split(findings)));
     }
+    blocks.extend(findings.effects.as_ref().map(effects::finding));
     let figure = |measure: Measure| {
         let share = counts.share(measure);
         let note = format!("{} of {}", grouped(share.count), plural(share.of, "site"));

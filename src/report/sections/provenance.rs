@@ -1,6 +1,6 @@
 //! What the data is, and what a reader must know about it before any number.
 
-use crate::analysis::{Census, Doubt, doubts};
+use crate::analysis::{Doubt, Endings, doubts};
 use crate::capture::Failure;
 use crate::document::{Notice, Text, grouped, percent, plural};
 use crate::manifest::{Kind, Manifest};
@@ -21,16 +21,16 @@ pub fn describe(manifest: &Manifest, sites: u64) -> String {
 }
 
 /// The gravest come first.
-pub fn notices(manifest: &Manifest, census: &Census) -> Vec<Notice> {
+pub fn notices(manifest: &Manifest, endings: &Endings) -> Vec<Notice> {
     let mut notices = Vec::new();
     let mut add = |code, grave, markup: &str| {
         notices.push(Notice { code, grave, text: Text::markup(markup) });
     };
     // The demo fails on purpose, and an archive's failures are not ours.
     if manifest.kind == Kind::Survey {
-        doubts(census).iter().for_each(|doubt| add("unreliable", true, &unreliable(doubt)));
+        doubts(endings).iter().for_each(|doubt| add("unreliable", true, &unreliable(doubt)));
     }
-    let waiting = census.failed(|failure| failure == Failure::NotVisited);
+    let waiting = endings.failed(|failure| failure == Failure::NotVisited);
     if waiting > 0 || manifest.finished_at.is_none() {
         let rest = match waiting {
             0 => "Some sites may still be owed a second try".to_owned(),

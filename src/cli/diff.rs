@@ -1,0 +1,52 @@
+//! `diff`: what changed between surveys.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::{notice, typed_command};
+use crate::diff;
+use crate::document::{HTML, grouped, plural};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The earlier survey's folder
+    old: PathBuf,
+
+    /// The later survey's folder
+    new: PathBuf,
+
+    /// Still later ones, in order. They add a trend, and OLD is then set against the last
+    newer: Vec<PathBuf>,
+
+    /// The folder for diff.json, changes.csv and the report
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+}
+
+pub fn run(Args { old, new, newer, out }: Args) -> Result<ExitCode> {
+    let folders: Vec<_> = [old, new].into_iter().chain(newer).collect();
+    let (counts, notices) = diff::write(&folders, &out, &typed_command())?;
+    notices.iter().for_each(|caveat| notice(&caveat.text));
+    let mut stdout = io::stdout().lock();
+    let [entered, left] = [counts.entered, counts.left].map(grouped);
+    writeln!(
+        stdout,
+        "{} in both lists: {entered} entered, {left} left",
+        plural(counts.common, "site")
+    )?;
+    let width = grouped(counts.common).len() + 2;
+    for (sites, phrase) in [
+        (counts.comparable, "have a known answer both times"),
+        (counts.body_changed, "changed their robots.txt"),
+        (counts.agents_changed, "changed its User-agent values"),
+        (counts.page_changed, "changed only an HTML page, which is not a file"),
+    ] {
+        writeln!(stdout, "{:>width$} {phrase}", grouped(sites))?;
+    }
+    writeln!(stdout, "\nReport: {}", out.join(HTML).display())?;
+    writeln!(stdout, "Beside it: report.md, diff.json, changes.csv")?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,74 @@
+//! What was compared, and what makes the comparison doubtful.
+
+use super::{Survey, Totals};
+use crate::diff::totals::SurveyTotals;
+use crate::document::{Block, Cell, Column, Notice, Section, Table, Text};
+use crate::report::{self, counts_table};
+
+impl Survey {
+    /// Its date, or failing that its name.
+    pub(super) fn label(&self) -> String {
+        let name = || Text::default().plain(&self.name).to_string();
+        self.manifest.date.map_or_else(name, |date| date.to_string())
+    }
+}
+
+pub fn notices(surveys: &[Survey], totals: &Totals) -> Vec<Notice> {
+    let mut notices = Vec::new();
+    let mut warn =
+        |code, markup| notices.push(Notice { code, grave: true, text: Text::markup(markup) });
+    if !surveys.iter().filter_map(|survey| survey.manifest.date).is_sorted() {
+        warn(
+            "out_of_order",
+            "**The surveys are not in order of date.** They are compared as they were given, so \
+             an addition may show as a removal. Give the oldest first.",
+        );
+    }
+    let way =
+        |s: &Survey| (s.manifest.kind, s.manifest.settings.as_ref().map(|s| s.method.clone()));
+    if surveys.array_windows().any(|[a, b]| way(a) != way(b)) {
+        warn(
+            "different_methods",
+            "**The surveys were not all collected in the same way.** A site may give another \
+             crawler another file, which would show here as an edit. `diff.json` has each manifest.",
+        );
+    }
+    for (survey, totals) in surveys.iter().zip(&totals.surveys) {
+        for mut notice in report::notices(&survey.manifest, &totals.endings) {
+            if notice.grave {
+                notice.text =
+                    notice.text.then(" This concerns ").value(survey.name.as_bytes()).then(".");
+            } else if notices.iter().any(|earlier| earlier.code == notice.code) {
+                continue;
+            }
+            notices.push(notice);
+        }
+    }
+    notices.sort_by_key(|notice| !notice.grave);
+    notices
+}
+
+pub fn section(surveys: &[Survey], totals: &Totals, command: &str) -> Section {
+    let columns = [Column::words("name", "Folder"), Column::words("description", "What it is")];
+    let row = |(survey, totals): (&Survey, &SurveyTotals)| {
+        vec![
+            Cell::code(&survey.name),
+            Cell::Words(report::describe(&survey.manifest, totals.counts.sites)),
+        ]
+    };
+    let both = || surveys.iter().zip(&totals.surveys);
+    let whole = both().map(|(survey, totals)| (Cell::Words(survey.label()), totals.counts));
+    let caption = "Each whole survey. Shares are of its sites with User-agent lines";
+    let blocks = vec![
+        Table::new("surveys", "The surveys, as they were given", columns, both().map(row)).into(),
+        counts_table("whole_surveys", caption, Column::words("survey", "Survey"), whole).into(),
+        Block::prose(
+            "Sites are matched by name, and values compared byte for byte. Except in a trend, the \
+             first survey is set against the last. An edit that was made and undone between two \
+             surveys cannot be seen, and a file that a CDN writes counts as its owner's. This \
+             command made the comparison:",
+        ),
+        Block::Command(Text::default().plain(command)),
+    ];
+    Section { id: "method", heading: "Method", blocks }
+}
