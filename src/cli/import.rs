@@ -1,18 +1,23 @@
 //! `import`: a survey from stored data.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use jiff::civil::Date;
 
+use super::list::PartArgs;
+use super::report::{ReportFlags, publish};
 use super::{notice, typed_command};
-use crate::import::{Inputs, Options};
-use crate::store::Claim;
+use crate::import::{Inputs, List, Options};
+use crate::list::{self, Selection};
+use crate::report;
+use crate::store::{Claim, Responses};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Folders of files named by host
+    /// Folders of files named by host; WARC files, or folders of them; or the shards of a survey
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 
@@ -20,17 +25,58 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 
+    /// Report on this list's sites, with its ranks. Those that the data lacks are not_captured
+    #[arg(long)]
+    list: Option<PathBuf>,
+
+    #[command(flatten)]
+    part: PartArgs,
+
     /// The day on which the data was collected, as YYYY-MM-DD
     #[arg(long)]
     date: Option<Date>,
+
+    /// Only gather WARC files into DIR/responses.db, to be imported later with other such parts
+    #[arg(long, conflicts_with_all = ["list", "date"])]
+    partial: bool,
+
+    #[command(flatten)]
+    flags: ReportFlags,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    let selection = args.part.selection();
+    ensure!(
+        args.list.is_some() || (selection.top.is_none() && selection.column.is_none()),
+        "--top and --column choose from a list; give one with --list"
+    );
     let inputs = Inputs::find(&args.paths)?;
-    let claim = Claim::take(&args.out, &[])?;
-    let store = inputs.import(&claim, Options { date: args.date, command: typed_command() })?;
+    if args.partial {
+        ensure!(inputs.are_archives(), "--partial takes only WARC files, and parts made of them");
+        let part = inputs.gather(&Claim::take(&args.out, &[Responses::FILE_NAME])?)?;
+        writeln!(io::stdout(), "{}", part.display())?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    ensure!(args.list.is_none() || !inputs.are_surveys(), "a survey has its own list; drop --list");
+    let list = args.list.map(|path| read_list(path, &selection)).transpose()?;
+    let claim = Claim::take(&args.out, report::FILES)?;
+    let store =
+        inputs.import(&claim, Options { list, date: args.date, command: typed_command() })?;
     for (reason, count) in store.manifest()?.import.unwrap_or_default().skipped {
         notice(format_args!("Skipped {count}: {reason}"));
     }
+    publish(&store, &claim, &args.flags)?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn read_list(path: PathBuf, selection: &Selection) -> Result<List> {
+    let mut sites = Vec::new();
+    let reading = list::read(&path.into(), selection, |site| {
+        sites.push(site);
+        Ok(())
+    })?;
+    if !reading.skipped.is_empty() {
+        notice(reading.skipped);
+    }
+    Ok(List { sites, info: reading.info })
 }

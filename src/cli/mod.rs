@@ -1,6 +1,7 @@
 //! The command line: one file for each command's flags and wiring.
 
 mod diff;
+mod export;
 mod import;
 mod list;
 mod network;
@@ -33,6 +34,8 @@ enum Command {
     Report(report::Args),
     /// Compare surveys: owners' edits, apart from list churn and fetch failures
     Diff(diff::Args),
+    /// Write a survey as Parquet, JSONL or WARC
+    Export(export::Args),
 }
 
 impl Command {
@@ -42,6 +45,7 @@ impl Command {
             Self::Import(args) => import::run(args),
             Self::Report(args) => report::run(args),
             Self::Diff(args) => diff::run(args),
+            Self::Export(args) => export::run(args),
         }
     }
 }

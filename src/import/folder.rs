@@ -1,6 +1,6 @@
 //! Folders of robots.txt files that are named by host.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fs::{self, DirEntry, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -8,19 +8,22 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use jiff::civil::Date;
 use jiff::tz::Offset;
+use rayon::prelude::*;
 
+use super::paths::is_archive_name;
+use super::{List, Skips, store_sites};
 use crate::capture::{BODY_LIMIT, Body, Capture, Ending, Site};
 use crate::host::Host;
-use crate::parallel::map_in_order;
-use crate::store::{Batch, SealedCapture};
+use crate::store::Batch;
 
 /// What people add to the host's name. None is a top-level domain, so no host ends this way.
 const ENDINGS: [&str; 5] = [".robots.txt", "-robots.txt", "_robots.txt", ".robots", ".txt"];
 
 /// Extensions of other files that lie about in such folders. None is a top-level domain.
-const OTHER_EXTENSIONS: [&str; 24] = [
+const OTHER_EXTENSIONS: [&str; 25] = [
     "bak", "csv", "db", "err", "gz", "headers", "htm", "html", "ini", "ipynb", "json", "jsonl",
-    "log", "orig", "parquet", "pdf", "tar", "tmp", "toml", "tsv", "txt", "xlsx", "yaml", "yml",
+    "log", "orig", "parquet", "pdf", "tar", "tmp", "toml", "tsv", "txt", "warc", "xlsx", "yaml",
+    "yml",
 ];
 
 /// These would otherwise be Moldovan sites.
@@ -29,76 +32,75 @@ const DOCUMENTS: [&str; 5] = ["changelog.md", "license.md", "notes.md", "readme.
 /// Most files fit, which saves asking each for its size.
 const USUAL_BYTES: usize = 16 << 10;
 
-/// One file for each host, in the order of the hosts' names.
+/// The files that are named by host.
 #[derive(Default)]
 pub struct Listing {
     files: Vec<(Host, PathBuf)>,
-    skipped: BTreeMap<String, u64>,
+    skipped: Skips,
+    pub saw_archive: bool,
 }
 
 impl Listing {
-    /// Of two files for one host, that of the earlier folder wins, and then the first by name.
-    pub fn of(folders: &[PathBuf]) -> Result<Self> {
-        let mut listing = Self::default();
-        for folder in folders {
-            let start = listing.files.len();
-            fs::read_dir(folder)
-                .and_then(|mut entries| entries.try_for_each(|entry| listing.add(&entry?)))
-                .with_context(|| format!("cannot read the folder {}", folder.display()))?;
-            listing.files.split_at_mut(start).1.sort_unstable();
-        }
-        listing.files.sort_by(|a, b| a.0.cmp(&b.0));
-        let found = listing.files.len();
-        listing.files.dedup_by(|a, b| a.0 == b.0);
-        listing.skip("second file for a host", found - listing.files.len());
-        Ok(listing)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.files.is_empty()
+    /// Says whether the folder has any such file.
+    pub fn add_folder(&mut self, folder: &Path) -> io::Result<bool> {
+        let start = self.files.len();
+        fs::read_dir(folder)?.try_for_each(|entry| self.add(&entry?))?;
+        self.files.split_at_mut(start).1.par_sort_unstable();
+        Ok(self.files.len() > start)
     }
 
     fn add(&mut self, entry: &DirEntry) -> io::Result<()> {
-        let host = entry.file_name().to_str().and_then(host_named_by);
-        let path = entry.path();
+        let (name, path) = (entry.file_name(), entry.path());
+        let name = name.to_str().unwrap_or_default();
         let mut kind = entry.file_type()?;
         if kind.is_symlink() {
             kind = fs::metadata(&path).map_or(kind, |target| target.file_type());
         }
-        match host {
+        match host_named_by(name) {
             Some(host) if kind.is_file() => self.files.push((host, path)),
             Some(host) if path.join("robots.txt").is_file() => {
                 self.files.push((host, path.join("robots.txt")));
             }
-            _ if kind.is_dir() => self.skip("subfolder that is not HOST/robots.txt", 1),
-            Some(_) => self.skip("not a regular file", 1),
-            None => self.skip("file not named by host", 1),
+            _ if kind.is_dir() => self.skipped.add("subfolder that is not HOST/robots.txt", 1),
+            Some(_) => self.skipped.add("not a regular file", 1),
+            None => {
+                self.saw_archive |= is_archive_name(name);
+                self.skipped.add("file not named by host", 1);
+            }
         }
         Ok(())
     }
 
-    fn skip(&mut self, reason: &str, count: usize) {
-        if count > 0 {
-            *self.skipped.entry(reason.to_owned()).or_default() += count as u64;
-        }
-    }
+    /// Stores the listed sites, or else every host by name, and says what was left out.
+    /// Of two files for one host, that of the earlier folder wins, and then the first by name.
+    pub fn store(self, batch: &Batch, list: Option<List>, date: Option<Date>) -> Result<Skips> {
+        let Self { mut files, mut skipped, .. } = self;
+        let found = files.len();
+        files.sort_by(|a, b| a.0.cmp(&b.0));
+        files.dedup_by(|a, b| a.0 == b.0);
+        skipped.add("second file for a host", (found - files.len()) as u64);
 
-    /// Stores every file, and says what was left out.
-    pub fn store(self, batch: &Batch, date: Option<Date>) -> Result<BTreeMap<String, u64>> {
         let fetched_at = date.map(|day| Offset::UTC.to_timestamp(day.into())).transpose()?;
-        let ending = Ending { fetched_at, ..Ending::default() };
-        let seal = |(position, (host, path)): (u64, (Host, PathBuf))| {
+        let load = |path: PathBuf| {
             let body = read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-            let capture = Capture { ending: ending.clone(), hops: Vec::new(), body: Some(body) };
-            let sealed = SealedCapture::from(capture);
-            sealed.compressed()?;
-            Ok((Site { position, rank: position, host }, sealed))
+            let ending = Ending { fetched_at, ..Ending::default() };
+            Ok(Capture { ending, hops: Vec::new(), body: Some(body) })
         };
-        map_in_order((1..).zip(self.files).map(Ok), seal, |(site, sealed)| {
-            batch.add_site(&site)?;
-            batch.add_visit(site.position, 1, &sealed)
-        })?;
-        Ok(self.skipped)
+        if let Some(list) = list {
+            let mut files: HashMap<_, _> = files.into_iter().collect();
+            let with_file = |site: Site| {
+                let path = files.remove(&site.host);
+                Ok((site, path))
+            };
+            store_sites(batch, list.sites.into_iter().map(with_file), load)?;
+            skipped.add("host that is not listed", files.len() as u64);
+        } else {
+            let site = |(position, (host, path))| {
+                Ok((Site { position, rank: position, host }, Some(path)))
+            };
+            store_sites(batch, (1..).zip(files).map(site), load)?;
+        }
+        Ok(skipped)
     }
 }
 

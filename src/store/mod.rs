@@ -1,8 +1,10 @@
 //! `survey.db`: the evidence of one survey, in SQLite.
 
 mod body;
+mod merge;
 mod queue;
 mod read;
+mod responses;
 mod walk;
 mod write;
 
@@ -15,6 +17,7 @@ use rusqlite::{Connection, OpenFlags};
 use crate::manifest::Manifest;
 pub use body::{PackedBody, SealedCapture};
 pub use read::{BodyRef, Order, Record};
+pub use responses::{Gathered, Responses};
 pub use walk::Footprint;
 pub use write::Batch;
 

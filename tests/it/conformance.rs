@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use crate::support::shared;
 
 /// The rows of a recorded table, with its header first.
-fn table(name: &str) -> Vec<Vec<String>> {
+pub fn table(name: &str) -> Vec<Vec<String>> {
     let file = fs::File::open(shared("conformance").join(name)).unwrap();
     let text = read_to_string(MultiGzDecoder::new(file)).unwrap();
     text.lines().map(|row| row.split('\t').map(str::to_owned).collect()).collect()

@@ -5,5 +5,8 @@
 
 mod conformance;
 mod dialects;
+mod export;
+mod import;
+mod lists;
 mod support;
 mod survey;

@@ -1,0 +1,147 @@
+//! Lists through `survey --dry-run`, and Tranco against a mock. src/list/tests.rs has the layouts.
+
+use std::fs;
+use std::io::{Cursor, Write};
+use std::net::TcpListener;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use assert_cmd::assert::Assert;
+use robocensus::loopback::Response;
+use serde_json::Value;
+
+use crate::import::summary;
+use crate::support::web::{MockWeb, Plan};
+use crate::support::{robocensus, shared};
+
+const LIST: &str = "1,a.test\r\n2,b.test\r\n";
+const UNDERSTOOD: &str = "rank,domain\n1,a.test\n2,b.test\n";
+
+fn zipped() -> Response {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    zip.start_file("top-1m.csv", zip::write::SimpleFileOptions::default()).unwrap();
+    zip.write_all(LIST.as_bytes()).unwrap();
+    Response::file(zip.finish().unwrap().into_inner())
+}
+
+fn tranco() -> MockWeb {
+    let limited = AtomicBool::new(false);
+    Plan::new(move |request| match request.path.as_str() {
+        "/daily_list_id?date=2001-01-01&subdomains=false" => Response::status(404),
+        path if path.starts_with("/daily_list_id?date=20") => Response::file("DAILY"),
+        "/download_daily/DAILY" => Response::redirect("/files/daily.zip"),
+        "/files/daily.zip" => zipped(),
+        "/download_daily/PLAIN" => Response::status(403),
+        "/download/PLAIN/1000000" => Response::file(LIST),
+        "/api/lists/id/PLAIN" => Response::file(r#"{"configuration": {"endDate": "2024-05-06"}}"#),
+        "/download_daily/BUSY" if limited.swap(true, Ordering::Relaxed) => zipped(),
+        "/download_daily/BUSY" | "/download_daily/FULL" => {
+            Response::new(429, &["Retry-After: 0"], b"")
+        }
+        "/download_daily/PAGE" => Response::file("<html><title>Maintenance</title>"),
+        "/download_daily/CUT" => Response::file(LIST).cut_by(4),
+        _ => Response::status(404),
+    })
+    .start()
+}
+
+fn survey(web: &MockWeb, port: u16, flags: &str) -> Assert {
+    let mut command = web.command("survey");
+    command.env("ROBOCENSUS_TRANCO_URL", format!("http://127.0.0.1:{port}"));
+    command.env("ROBOCENSUS_CACHE_DIR", web.path("cache")).args(flags.split(' '));
+    assert_cmd::Command::from_std(command).assert()
+}
+
+fn told(run: Assert) -> String {
+    String::from_utf8_lossy(&run.get_output().stderr).into_owned()
+}
+
+#[test]
+fn a_list_can_come_on_standard_input() {
+    let mut command = robocensus();
+    let run = command.args(["survey", "-", "--dry-run"]).write_stdin("a.test\nno\nB.test").assert();
+    assert!(told(run.success().stdout(UNDERSTOOD)).contains("line 2: \"no\""));
+}
+
+#[test]
+fn tranco_lists_are_downloaded_once() {
+    let web = tranco();
+    for choice in ["--top=5", "--tranco=2024-05-06", "--tranco=PLAIN", "--tranco=BUSY"] {
+        let flags = format!("--dry-run {choice}");
+        survey(&web, web.web.http_port, &flags).success().stdout(UNDERSTOOD);
+        let asked = web.requests().len();
+        survey(&web, web.web.http_port, &flags).success().stdout(UNDERSTOOD);
+        assert_eq!(web.requests().len(), asked, "{choice}");
+    }
+}
+
+#[test]
+fn the_manifest_and_report_say_which_tranco_list_it_was() {
+    let web = tranco();
+    survey(&web, web.web.http_port, "--tranco PLAIN --allow-private --out out").success();
+    let list = &summary(web.path("out"))["manifest"]["list"];
+    assert_eq!(
+        (&list["tranco"]["id"], &list["tranco"]["date"]),
+        (&"PLAIN".into(), &"2024-05-06".into())
+    );
+    assert_eq!(list["top"], 5000);
+    let report = fs::read_to_string(web.path("out/report.md")).unwrap();
+    assert!(report.contains("PLAIN") && report.contains("Le Pochat"));
+}
+
+#[test]
+fn a_failed_download_says_why_and_leaves_nothing_in_the_cache() {
+    let web = tranco();
+    let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    for (port, choice, cause) in [
+        (web.web.http_port, "2001-01-01", "no list for 2001-01-01"),
+        (web.web.http_port, "NONE", "HTTP 404"),
+        (web.web.http_port, "FULL", "HTTP 429"),
+        (web.web.http_port, "PAGE", "Maintenance"),
+        (web.web.http_port, "CUT", "cut off"),
+        (closed, "latest", "connect"),
+    ] {
+        let told = told(survey(&web, port, &format!("--dry-run --tranco {choice}")).code(2));
+        assert!(told.contains(cause) && told.contains("--demo"), "{told}");
+    }
+    for service in fs::read_dir(web.path("cache")).unwrap() {
+        assert_eq!(fs::read_dir(service.unwrap().path()).unwrap().count(), 0);
+    }
+}
+
+fn shared_json(path: &str) -> Value {
+    serde_json::from_slice(&fs::read(shared(path)).unwrap()).unwrap()
+}
+
+fn dry_run(path: &str) -> (Vec<Value>, Assert) {
+    let run = robocensus().args(["survey", "--dry-run"]).arg(shared(path)).assert();
+    let printed = String::from_utf8_lossy(&run.get_output().stdout).into_owned();
+    (printed.lines().skip(1).map(|row| row.split_once(',').unwrap().1.into()).collect(), run)
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn real_lists_give_their_recorded_hosts() {
+    let expected = shared_json("corpus/lists/expected.json");
+    assert_eq!(expected.as_object().unwrap().len(), 11);
+    for (name, expected) in expected.as_object().unwrap() {
+        let (hosts, _) = dry_run(&format!("corpus/lists/{name}"));
+        assert_eq!(expected["distinct_hosts"], hosts.len(), "{name}");
+        assert_eq!(expected["first"], Value::from(&hosts[..3]), "{name}");
+        assert_eq!(Some(&expected["last"]), hosts.last(), "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn users_cases_give_their_hosts_or_their_error() {
+    let cases = shared_json("cases/cases.json");
+    let cases: Vec<_> = cases.as_array().unwrap().iter().filter(|c| c["kind"] == "list").collect();
+    assert_eq!(cases.len(), 4);
+    for case in cases {
+        let (hosts, run) = dry_run(&format!("cases/{}", case["file"].as_str().unwrap()));
+        match case["expected"]["hosts"].as_array() {
+            Some(expected) => assert_eq!(&hosts, expected),
+            None => assert!(told(run.code(2)).contains("XML error page (\"AccessDenied\")")),
+        }
+    }
+}
