@@ -23,6 +23,7 @@ mod list;
 pub mod loopback;
 mod manifest;
 mod parallel;
+mod render;
 mod report;
 pub mod robots;
 mod signal;

@@ -1,11 +1,15 @@
 //! The command line: one file for each command's flags and wiring.
 
+mod check;
 mod diff;
 mod export;
 mod import;
+mod lint;
 mod list;
 mod network;
+mod output;
 mod report;
+mod source;
 mod survey;
 
 use std::io::{self, Write};
@@ -36,6 +40,10 @@ enum Command {
     Diff(diff::Args),
     /// Write a survey as Parquet, JSONL or WARC
     Export(export::Args),
+    /// Find the lines of a robots.txt that do not do what they say
+    Lint(lint::Args),
+    /// Show which crawlers may fetch what, under each parser
+    Check(check::Args),
 }
 
 impl Command {
@@ -46,6 +54,8 @@ impl Command {
             Self::Report(args) => report::run(args),
             Self::Diff(args) => diff::run(args),
             Self::Export(args) => export::run(args),
+            Self::Lint(args) => lint::run(&args),
+            Self::Check(args) => check::run(&args),
         }
     }
 }

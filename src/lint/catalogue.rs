@@ -9,6 +9,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Serialize;
 use strum::{EnumIter, IntoEnumIterator, IntoStaticStr};
 
+use super::visible;
+
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
 /// What a crawler fetches pages for.
@@ -88,6 +90,16 @@ pub struct Crawler {
     pub documentation: String,
 }
 
+impl Crawler {
+    /// Such as "Classic search, run by Apple".
+    pub(super) fn description(&self) -> String {
+        match self.operator.as_str() {
+            "" => self.purpose.label().to_owned(),
+            operator => format!("{}, run by {operator}", self.purpose.label()),
+        }
+    }
+}
+
 /// Why a CSV file is not a catalogue.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum CatalogueError {
@@ -146,7 +158,20 @@ impl Catalogue {
 
     /// The crawler with this name, whatever its case.
     pub fn get(&self, name: &[u8]) -> Option<&Crawler> {
-        self.crawlers.get(*self.by_name.get(&name.to_ascii_lowercase())?)
+        self.crawlers.get(self.place(name)?)
+    }
+
+    pub(super) fn place(&self, name: &[u8]) -> Option<usize> {
+        self.by_name.get(&name.to_ascii_lowercase()).copied()
+    }
+
+    /// The crawlers with `part` in their names, whatever its case.
+    pub(super) fn containing(&self, part: &str) -> impl Iterator<Item = &Crawler> {
+        let finder = memchr::memmem::Finder::new(&part.to_ascii_lowercase()).into_owned();
+        let holders = self.by_name.iter().filter(|(name, _)| finder.find(name).is_some());
+        let mut places: Vec<usize> = holders.map(|(_, &place)| place).collect();
+        places.sort_unstable();
+        places.into_iter().filter_map(|place| self.crawlers.get(place))
     }
 
     fn from_text(text: &str) -> Result<Self, CatalogueError> {
@@ -202,7 +227,7 @@ impl Columns {
         let unknown = || CatalogueError::Purpose(line, purpose.to_owned());
         Ok(Crawler {
             name: name.to_owned(),
-            operator: cell(self.operator).to_owned(),
+            operator: visible(cell(self.operator).as_bytes()),
             purpose: Purpose::named(purpose).ok_or_else(unknown)?,
             documentation: cell(self.documentation).to_owned(),
         })

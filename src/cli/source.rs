@@ -1,0 +1,150 @@
+//! Where `lint` and `check` get a file from: a path, standard input, a URL or a host.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use tokio::runtime::Runtime;
+use url::Url;
+
+use super::network::NetworkArgs;
+use crate::capture::Extent;
+use crate::crawl::{Access, Probe, Target};
+use crate::host::Host;
+use crate::lint::Catalogue;
+use crate::render::Meaning;
+
+/// How much of a local file is read. Crawlers stop far sooner.
+const READ_LIMIT: u64 = 16 << 20;
+
+pub enum Source {
+    Stdin,
+    File(PathBuf),
+    Web(Target),
+}
+
+/// What a source held.
+#[derive(Default)]
+pub struct Loaded {
+    pub body: Vec<u8>,
+    pub truncated: bool,
+    /// Why a URL gave no body.
+    pub missing: Option<Meaning>,
+}
+
+/// Starts the network machinery on first use, so that local files never pay for it.
+pub struct Loader<'a> {
+    network: &'a NetworkArgs,
+    web: Option<(Probe, Runtime)>,
+}
+
+impl Source {
+    pub fn named(word: &Path) -> Result<Self> {
+        let text = word.to_string_lossy();
+        let scheme = text.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
+        if text == "-" {
+            Ok(Self::Stdin)
+        } else if matches!(scheme.as_deref(), Some("http" | "https")) {
+            let url = Url::parse(&text).with_context(|| format!("{text} is not a valid URL"))?;
+            Ok(Self::Web(Target::Url(robots_url(url))))
+        } else if word.is_dir() {
+            Ok(Self::File(word.join("robots.txt")))
+        } else if word.try_exists().unwrap_or(true) {
+            Ok(Self::File(word.to_owned()))
+        } else if let Some(host) = text.parse().ok().filter(has_public_suffix) {
+            Ok(Self::Web(Target::Host(host)))
+        } else {
+            bail!("{text}: no such file; to fetch a site, give its URL with http:// or https://")
+        }
+    }
+
+    /// The path, or the URL without any password.
+    pub fn label(&self) -> String {
+        match self {
+            Self::Stdin => "-".to_owned(),
+            Self::File(path) => path.display().to_string(),
+            Self::Web(Target::Host(host)) => format!("https://{host}/robots.txt"),
+            Self::Web(Target::Url(url)) => {
+                format!("{}://{}", url.scheme(), &url[url::Position::BeforeHost..])
+            }
+        }
+    }
+}
+
+fn has_public_suffix(host: &Host) -> bool {
+    psl::suffix(host.as_str().as_bytes()).is_some_and(|suffix| suffix.is_known())
+}
+
+/// The address of a page stands for its site's robots.txt.
+fn robots_url(mut url: Url) -> Url {
+    let path = url.path().to_ascii_lowercase();
+    if !path.ends_with(".txt") {
+        url.set_path("/robots.txt");
+        url.set_query(None);
+    }
+    url.set_fragment(None);
+    url
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(network: &'a NetworkArgs) -> Self {
+        Self { network, web: None }
+    }
+
+    pub fn load(&mut self, source: &Source) -> Result<Loaded> {
+        let loaded = match source {
+            Source::Stdin => read(io::stdin().lock()),
+            Source::File(path) => File::open(path).and_then(read),
+            Source::Web(target) => return self.fetch(target),
+        };
+        loaded.with_context(|| format!("cannot read {}", source.label()))
+    }
+
+    fn fetch(&mut self, target: &Target) -> Result<Loaded> {
+        let (probe, runtime) = match &mut self.web {
+            Some(web) => web,
+            unstarted => {
+                let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+                let probe = runtime.block_on(async { self.network.probe(Access::User) })?;
+                unstarted.insert((probe, runtime))
+            }
+        };
+        let capture = runtime.block_on(probe.fetch(target))?;
+        if capture.hops.len() > 1 {
+            for hop in &capture.hops {
+                let failure = hop.failure.map(|failure| failure.explanation().to_owned());
+                let answer = failure.or(hop.status.map(|status| status.to_string()));
+                let url = Url::parse(&hop.url).map(|url| Source::Web(Target::Url(url)).label());
+                super::notice(format_args!(
+                    "{}: {}",
+                    url.unwrap_or_default(),
+                    answer.unwrap_or_default()
+                ));
+            }
+        }
+        Ok(match (Meaning::of(&capture), capture.body) {
+            (None, Some(body)) => {
+                let truncated = body.extent == Extent::Truncated;
+                Loaded { body: body.bytes.into(), truncated, missing: None }
+            }
+            (missing, _) => Loaded { missing, ..Loaded::default() },
+        })
+    }
+}
+
+fn read(reader: impl Read) -> io::Result<Loaded> {
+    let mut body = Vec::new();
+    let length = reader.take(READ_LIMIT + 1).read_to_end(&mut body)?;
+    Ok(Loaded { body, truncated: length as u64 > READ_LIMIT, missing: None })
+}
+
+/// The catalogue that `--crawlers` names.
+pub fn catalogue(path: &Path) -> Result<Catalogue> {
+    let read = || {
+        let csv = File::open(path).and_then(read)?;
+        anyhow::ensure!(!csv.truncated, "it is over 16 MiB");
+        Ok(Catalogue::from_csv(&csv.body)?)
+    };
+    read().with_context(|| format!("cannot read crawlers from {}", path.display()))
+}

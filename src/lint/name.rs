@@ -1,0 +1,117 @@
+//! One User-agent line, and the one thing that best explains why its value is not a plain name.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+
+use super::chars::{as_seen, is_invisible, looks_like};
+use super::{Catalogue, Class, Crawler, Cut, Reason};
+use crate::robots::Line;
+
+const SWALLOWED_KEYS: [&str; 5] = ["user-agent", "disallow", "allow", "crawl-delay", "sitemap"];
+
+/// Each has its own rule, so that a value is reported once.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fault {
+    Blank,
+    Invisible,
+    LookAlike,
+    Swallowed,
+    Browser,
+    List,
+    Star,
+    NoToken,
+    Suffix,
+    InName,
+}
+
+pub(super) struct Name<'a> {
+    pub line: &'a Line,
+    pub value: &'a [u8],
+    pub cut: Cut<'a>,
+    /// Place among the file's groups.
+    pub group: usize,
+    pub fault: Option<Fault>,
+    /// Another line of the group has this token as its whole value.
+    pub is_backed: bool,
+}
+
+impl<'a> Name<'a> {
+    pub fn new(line: &'a Line, value: &'a [u8], group: usize, catalogue: &Catalogue) -> Self {
+        let mut name =
+            Self { line, value, cut: Cut::of(value), group, fault: None, is_backed: false };
+        if name.cut.class != Class::Legal && value != b"*" {
+            name.fault = Some(name.diagnose(catalogue));
+        }
+        name
+    }
+
+    fn diagnose(&self, catalogue: &Catalogue) -> Fault {
+        let has = |test: fn(char) -> bool| self.value.chars().any(test);
+        match (self.cut.class, self.cut.reason) {
+            (_, Reason::Blank) => Fault::Blank,
+            _ if self.swallowed().is_some() => Fault::Swallowed,
+            (_, Reason::SwallowedDirective | Reason::GluedDirective) => Fault::Swallowed,
+            _ if has(is_invisible) => Fault::Invisible,
+            _ if has(|c| looks_like(c).is_some()) && as_seen(self.value).is_ascii() => {
+                Fault::LookAlike
+            }
+            (_, Reason::BrowserString) => Fault::Browser,
+            (Class::CatchAll, _) => Fault::Star,
+            (Class::InName | Class::Empty, _) if self.listed(catalogue).len() > 1 => Fault::List,
+            _ if self.value.starts_with(b"*") || self.dropped().starts_with(b"*") => Fault::Star,
+            (Class::Empty, _) => Fault::NoToken,
+            (Class::Suffix, _) => Fault::Suffix,
+            _ => Fault::InName,
+        }
+    }
+
+    /// What Google's parser does not compare.
+    pub fn dropped(&self) -> &'a [u8] {
+        self.value.get(self.cut.token.len()..).unwrap_or_default()
+    }
+
+    pub fn dropped_span(&self) -> Range<usize> {
+        self.line.value_span.end - self.dropped().len()..self.line.value_span.end
+    }
+
+    /// Cut, and not in the one harmless way: a suffix beside a line with the bare token.
+    pub fn is_cut(&self) -> bool {
+        self.cut.class.is_illegal() && !(self.cut.class == Class::Suffix && self.is_backed)
+    }
+
+    /// The part of the value that is a directive and should have had its own line.
+    pub fn swallowed(&self) -> Option<&'a [u8]> {
+        self.value.find_iter(":").find_map(|colon| {
+            let before = self.value[..colon].trim_ascii_end();
+            SWALLOWED_KEYS.iter().find_map(|key| {
+                let start = before.len().checked_sub(key.len())?;
+                before[start..].eq_ignore_ascii_case(key.as_bytes()).then(|| &self.value[start..])
+            })
+        })
+    }
+
+    /// The names that the value lists: between separators, or known ones between spaces.
+    pub fn listed(&self, catalogue: &Catalogue) -> Vec<&'a [u8]> {
+        let parts = |separators: &[u8]| -> Vec<&'a [u8]> {
+            let parts = self.value.split(|byte| separators.contains(byte));
+            parts.map(<[u8]>::trim_ascii).filter(|part| !part.is_empty()).collect()
+        };
+        let words = parts(b",;| \t");
+        if words.iter().all(|word| catalogue.get(word).is_some()) {
+            return words;
+        }
+        // Separators inside brackets belong to a comment.
+        let first_mark = self.value.iter().find(|byte| b",;|([".contains(byte));
+        if matches!(first_mark, Some(b'(' | b'[')) { Vec::new() } else { parts(b",;|") }
+    }
+
+    /// The known crawler that the value seems to be meant for.
+    pub fn meant<'c>(&self, catalogue: &'c Catalogue) -> Option<&'c Crawler> {
+        let respelt = |joiner| catalogue.get(&self.value.replace(" ", joiner));
+        let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
+        let mut words = self.value.split(|byte| !in_name(byte));
+        (catalogue.get(self.value).or_else(|| respelt("")).or_else(|| respelt("-")))
+            .or_else(|| words.find_map(|word| catalogue.get(word)))
+    }
+}

@@ -1,0 +1,106 @@
+//! `invisible-character`: a line holds a character that cannot be seen.
+
+use std::ops::Range;
+
+use bstr::ByteSlice;
+
+use super::{Reads, Rule};
+use crate::lint::Class;
+use crate::lint::chars::{as_seen, describe, is_invisible};
+use crate::lint::file::File;
+use crate::lint::finding::Edit;
+use crate::lint::keys::Oddity;
+use crate::lint::name::Fault;
+use crate::lint::words::{quote, some_of};
+use crate::lint::{Finding, Severity};
+use crate::robots::Key;
+
+pub(super) const RULE: Rule = Rule {
+    name: "invisible-character",
+    severity: Severity::Error,
+    summary: "A line holds a character that cannot be seen.",
+    why: "No-break and zero-width spaces come along when text is pasted from a web page. \
+          Parsers take them for part of the key, name or path. It is an error where Google's \
+          parser loses a name or a line to one, and a warning elsewhere.",
+    example: Some((
+        "User-agent: GPT\u{200b}Bot\nDisallow: /\n",
+        "User-agent: GPTBot\nDisallow: /\n",
+    )),
+    fixable: true,
+    reads: Reads::Names,
+    check,
+};
+
+const HELP: &str = "remove it, or type the line again by hand";
+
+fn check(file: &File) -> Vec<Finding> {
+    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~' | b'\t' | b'\n' | b'\r');
+    if file.text.iter().all(is_plain) {
+        return Vec::new();
+    }
+    let is_read =
+        |&(number, _): &(usize, _)| file.foreign.is_none() || file.name_on(number).is_some();
+    file.code_lines()
+        .filter(is_read)
+        .filter_map(|(number, code)| finding(file, number, code))
+        .collect()
+}
+
+fn finding(file: &File, number: usize, code: Range<usize>) -> Option<Finding> {
+    let text = &file.text[code.clone()];
+    let (start, end, _) = text.char_indices().find(|&(.., c)| is_invisible(c))?;
+    let first_column = file.column(number, code.start);
+    let found = text.chars().zip(first_column..).filter(|&(c, _)| is_invisible(c));
+    let found = some_of(found.map(|(c, column)| format!("{} at column {column}", describe(c))));
+    let says = |effect: &str| format!("invisible {found}: {effect}");
+    let plain = |effect: &str| {
+        let span = code.start + start..code.start + end;
+        Finding::new(&RULE, says(effect)).at(number, span).help(HELP).severity(Severity::Warning)
+    };
+    let retype = |span: Range<usize>, aim: &[&str]| {
+        let summary = "remove the invisible characters".to_owned();
+        let mut seen = as_seen(&file.text[span.clone()]);
+        if file.text[..span.start].ends_with(b":") {
+            seen.insert(0, ' ');
+        }
+        // Other non-ASCII text would not come through retyping unchanged.
+        let is_exact = file.text[span.clone()].chars().all(|c| c.is_ascii() || is_invisible(c));
+        is_exact.then(|| Edit::new(span, seen, summary).aiming_at(aim.iter().copied()))
+    };
+    if let Some(name) = file.name_on(number).filter(|name| name.fault == Some(Fault::Invisible)) {
+        let meant = as_seen(name.value);
+        let effect = match (name.cut.class, name.cut.token) {
+            (Class::Empty, _) => {
+                format!("Google's parser reads no name, so this line misses {}", quote(&meant))
+            }
+            (Class::InName, token) => format!(
+                "Google's parser reads {}, so this line misses {}",
+                quote(token),
+                quote(&meant)
+            ),
+            (_, token) => {
+                format!("Google's parser reads {}, but other parsers may miss it", quote(token))
+            }
+        };
+        let edit = retype(name.line.value_span.clone(), &[&meant, name.cut.token]);
+        let finding = file.cut_finding(&RULE, name, says(&effect)).help(HELP);
+        let is_lost = matches!(name.cut.class, Class::Empty | Class::InName);
+        return Some(finding.error_if(is_lost).edit(edit.filter(|_| !meant.is_empty())));
+    }
+    let seen = as_seen(text);
+    Some(match file.oddity_on(number) {
+        Some(Oddity::Hidden(directive)) => {
+            let (fate, is_dropped) = file.fate(number, directive);
+            let name = seen.split_once(':').filter(|_| directive.key == Key::UserAgent);
+            let edit = name.and_then(|(_, name)| retype(code.clone(), &[name.trim()]));
+            plain(&fate).error_if(is_dropped).edit(edit)
+        }
+        _ if seen.is_empty() => {
+            let finding = plain("the line only looks empty").severity(Severity::Note);
+            finding.edit(retype(code.clone(), &[]))
+        }
+        _ => plain(
+            "parsers may take it for part of the line, which then does not say what it seems to",
+        ),
+    })
+}

@@ -1,0 +1,61 @@
+//! `name-list`: several names share one line.
+
+use bstr::ByteSlice;
+
+use super::{Reads, Rule};
+use crate::lint::Cut;
+use crate::lint::file::File;
+use crate::lint::finding::Edit;
+use crate::lint::name::{Fault, Name};
+use crate::lint::words::{count, quote, some_of};
+use crate::lint::{Finding, Severity};
+
+pub(super) const RULE: Rule = Rule {
+    name: "name-list",
+    severity: Severity::Error,
+    summary: "Several names share one line.",
+    why: "No parser splits a value. Google's keeps the first name, and the others look for a \
+          crawler whose name is the whole list.",
+    example: Some((
+        "User-agent: GPTBot, CCBot\nDisallow: /\n",
+        "User-agent: GPTBot\nUser-agent: CCBot\nDisallow: /\n",
+    )),
+    fixable: true,
+    reads: Reads::Names,
+    check,
+};
+
+fn check(file: &File) -> Vec<Finding> {
+    let finding = |name: &Name| {
+        let listed = name.listed(file.catalogue);
+        let read = match name.cut.token {
+            "" => "no name".to_owned(),
+            token => format!("only {}", quote(token)),
+        };
+        let message = format!(
+            "a line holds one name: Google's parser reads {read} here, and no parser applies the \
+             group to {}",
+            some_of(listed.iter().skip(1).map(quote))
+        );
+        file.cut_finding(&RULE, name, message)
+            .help("give each name its own `User-agent:` line")
+            .edit(split(file, name, &listed))
+    };
+    file.names_with(Fault::List).map(finding).collect()
+}
+
+/// A part with a space in it may be prose, as in `Foo, the friendly robot`.
+fn split(file: &File, name: &Name, listed: &[&[u8]]) -> Option<Edit> {
+    let is_name = |part: &&[u8]| {
+        let is_word =
+            part.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(byte));
+        is_word || file.catalogue.get(part).is_some()
+    };
+    listed.iter().all(is_name).then(|| {
+        let text = bstr::join(file.next_name_lead(name), listed);
+        let summary = format!("split {} into {}", quote(name.value), count(listed.len(), "line"));
+        let names =
+            listed.iter().flat_map(|part| [part.to_str_lossy(), Cut::of(part).token.into()]);
+        Edit::new(name.line.value_span.clone(), text, summary).aiming_at(names)
+    })
+}

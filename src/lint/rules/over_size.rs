@@ -1,0 +1,40 @@
+//! `over-size`: the file goes on past 500 KiB.
+
+use super::{Reads, Rule};
+use crate::lint::file::File;
+use crate::lint::words::{quote, some_of};
+use crate::lint::{Finding, Severity};
+use crate::robots::{Dialect, Key, agent_lines, split_lines};
+
+pub(super) const RULE: Rule = Rule {
+    name: "over-size",
+    severity: Severity::Error,
+    summary: "The file goes on past 500 KiB.",
+    why: "RFC 9309 §2.5 lets a crawler stop after 512,000 bytes, and Google does. Everything \
+          here is judged by the whole lines within that limit. It is a warning if only \
+          comments and sitemaps are lost.",
+    example: None,
+    fixable: false,
+    reads: Reads::Lines,
+    check,
+};
+
+fn check(file: &File) -> Vec<Finding> {
+    let lost = file.body.get(file.text.len()..).unwrap_or_default();
+    if lost.trim_ascii().is_empty() && !file.truncated {
+        return Vec::new();
+    }
+    let line = file.line_count() + 1;
+    let mut message =
+        format!("crawlers may stop reading at 500 KiB, so everything from line {line} on is lost");
+    let names = some_of(agent_lines(lost).map(|agent| quote(agent.value)));
+    if !names.is_empty() {
+        message += &format!(", including the rules for {names}");
+    }
+    let mut keys = split_lines(lost).filter_map(|line| Dialect::Google.key_of(&lost[line]));
+    let loses_rules = file.truncated || keys.any(|key| matches!(key, Key::Allow | Key::Disallow));
+    let finding = Finding::new(&RULE, message)
+        .help("shorten the file with wildcards, or move the groups that matter most to the top")
+        .error_if(loses_rules);
+    vec![Finding { line, ..finding }]
+}

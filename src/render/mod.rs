@@ -1,0 +1,36 @@
+//! One file's findings and verdicts, for people and for other programs.
+
+pub mod diff;
+mod excerpt;
+pub mod github;
+pub mod json;
+mod meaning;
+pub mod reference;
+pub mod sarif;
+pub mod table;
+pub mod text;
+pub mod verdicts;
+
+pub use excerpt::Excerpt;
+pub use meaning::Meaning;
+
+use crate::lint::{Agent, Change, Finding};
+
+/// What `lint` has to say about one source.
+#[derive(serde::Serialize)]
+pub struct Linted {
+    /// The path or URL.
+    pub source: String,
+    pub agents: Vec<Agent>,
+    pub findings: Vec<Finding>,
+    /// What `--fix` did and refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fixes: Option<Vec<Change>>,
+}
+
+impl Finding {
+    /// The effect and the remedy, for formats that have one field for both.
+    fn in_full(&self) -> String {
+        format!("{}\nhelp: {}", self.message, self.help)
+    }
+}
