@@ -98,7 +98,12 @@ impl Crawler {
         };
         Ok(Self {
             client: Client::new(network.client)?,
-            resolver: Resolver::new(&network.resolvers, names, timeout.min(DNS_TIMEOUT))?,
+            resolver: Resolver::new(
+                &network.resolvers,
+                names,
+                timeout.min(DNS_TIMEOUT),
+                concurrency / 4,
+            )?,
             guard,
             mode,
             timeout,

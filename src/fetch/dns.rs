@@ -4,15 +4,14 @@ use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use hickory_resolver::TokioResolver;
 use hickory_resolver::config::{NameServerConfig, ResolveHosts, ResolverConfig};
-use hickory_resolver::net::runtime::TokioRuntimeProvider;
 use hickory_resolver::net::{DnsError, NetError};
 use hickory_resolver::proto::op::ResponseCode;
 use hickory_resolver::proto::rr::{Name, RecordType};
 use hickory_resolver::system_conf::read_system_conf;
 
 use super::Fault;
+use super::dns_sockets::ReusingSockets;
 use crate::capture::Failure;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,20 +30,27 @@ pub enum Names {
 }
 
 pub struct Resolver {
-    hickory: TokioResolver,
+    hickory: hickory_resolver::Resolver<ReusingSockets>,
     names: Names,
 }
 
 impl Resolver {
     /// Asks `servers`, or with none given the system's.
-    pub fn new(servers: &[SocketAddr], names: Names, timeout: Duration) -> Result<Self> {
+    pub fn new(
+        servers: &[SocketAddr],
+        names: Names,
+        timeout: Duration,
+        idle_sockets: usize,
+    ) -> Result<Self> {
         let config = if servers.is_empty() {
             read_system_conf().context("cannot find a DNS resolver; name one with --resolver")?.0
         } else {
             ResolverConfig::from_name_servers(servers.iter().map(name_server).collect())
         };
-        let mut builder =
-            TokioResolver::builder_with_config(config, TokioRuntimeProvider::default());
+        let mut builder = hickory_resolver::Resolver::builder_with_config(
+            config,
+            ReusingSockets::new(idle_sockets),
+        );
         let options = builder.options_mut();
         options.timeout = timeout;
         // Trying again, and how soon, is the crawler's decision.

@@ -3,6 +3,7 @@
 mod client;
 mod dial;
 mod dns;
+mod dns_sockets;
 mod exclusions;
 mod fault;
 mod guard;
