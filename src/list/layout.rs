@@ -64,10 +64,10 @@ impl Layout {
         let sites: Vec<&Row> =
             body.rows.iter().filter(|row| host_at(row, host_column).is_some()).collect();
         let rank_column = rank_column(&sites, header, host_column);
-        // Rows such as `Source: example.com` stand above the ranks.
-        let begins = |row: &&Row| match rank_column {
-            Some(column) if header.is_none() => cell::rank(row.cell(column)).is_some(),
-            _ => header.is_some() || host_at(row, host_column).is_some(),
+        let begins = |row: &&Row| {
+            header.is_some()
+                || host_at(row, host_column).is_some()
+                || rank_column.is_some_and(|column| cell::rank(row.cell(column)).is_some())
         };
         Ok(Self {
             separator: first.separator(),

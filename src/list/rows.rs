@@ -97,7 +97,9 @@ impl Row {
     }
 
     pub fn is_comment(&self) -> bool {
-        self.cells.get(0).is_some_and(|cell| cell.trim_ascii_start().starts_with(b"#"))
+        let first = self.cells.get(0).unwrap_or_default().trim_ascii();
+        // `#N/A`, `#NAME?` and `#REF!` are a spreadsheet's errors.
+        first.starts_with(b"#") && !matches!(first, b"#N/A" | [_, b'A'..=b'Z', .., b'!' | b'?'])
     }
 
     /// Whether a quoted cell runs over a line that has a host in `column`, as a row would.

@@ -39,8 +39,8 @@ impl Skipped {
     fn lines(&self) -> Vec<String> {
         let mut lines = Vec::new();
         for (kind, what) in [
-            (&self.titles, "above the list, not a host name"),
-            (&self.invalid, "not a host name"),
+            (&self.titles, "a title or comment, not a host name"),
+            (&self.invalid, "not a host name, or a comment"),
             (&self.duplicates, "duplicate of an earlier row"),
         ] {
             match kind.count {
