@@ -6,6 +6,7 @@ mod export;
 mod import;
 mod lint;
 mod list;
+mod manual;
 mod network;
 mod output;
 mod report;
@@ -44,6 +45,10 @@ enum Command {
     Lint(lint::Args),
     /// Show which crawlers may fetch what, under each parser
     Check(check::Args),
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, for `man -l -`
+    Man,
 }
 
 impl Command {
@@ -56,6 +61,8 @@ impl Command {
             Self::Export(args) => export::run(args),
             Self::Lint(args) => lint::run(&args),
             Self::Check(args) => check::run(&args),
+            Self::Completions { shell } => manual::completions(shell),
+            Self::Man => manual::man(),
         }
     }
 }
