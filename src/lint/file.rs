@@ -25,6 +25,8 @@ pub(super) struct File<'a> {
     pub readings: &'a Readings<'a>,
     pub google: &'a Robots<'a>,
     pub foreign: Option<Foreign>,
+    /// Text, but mostly unknown lines and not one that a parser acts on.
+    pub is_prose: bool,
     pub groups: Vec<Group<'a>>,
     pub names: Vec<Name<'a>>,
     pub odd_lines: Vec<OddLine>,
@@ -59,8 +61,7 @@ impl<'a> File<'a> {
             catalogue,
             readings,
             google,
-            foreign,
-            groups,
+            foreign, is_prose: false, groups,
             names,
             odd_lines: Vec::new(),
             lines: split_lines(text).collect(),
@@ -74,6 +75,8 @@ impl<'a> File<'a> {
                 Some(OddLine { number, oddity: keys::oddity(&text[span.clone()])?, span })
             };
             file.odd_lines = file.code_lines().filter_map(odd).collect();
+ let unknown = file.odd_lines.iter().filter(|odd| odd.oddity == Oddity::Unknown).count();
+ file.is_prose = google.lines().iter().all(|line| line.key == Key::Other) && unknown * 2 > file.code_lines().count();
         }
         file
     }

@@ -1,16 +1,16 @@
 //! Applies the rules' edits, but only those that no other known crawler would notice.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::Serialize;
 
 use super::file::File;
 use super::finding::Edit;
-use super::readings::{PerDialect, Readings};
+use super::readings::{PerDialect, Readings, dialects_where};
 use super::words::{parsers, some_of};
 use super::{Finding, Linter};
-use crate::robots::{Access, Dialect, Key, Robots, SIZE_LIMIT, Scope, whole_lines};
+use crate::robots::{Access, Dialect, Key, Robots, SIZE_LIMIT, Scope, split_lines, whole_lines};
 
 /// Bytes that one file's fixes may parse or compare, which takes about a second.
 const WORK_LIMIT: usize = 200_000_000;
@@ -81,8 +81,8 @@ impl Linter {
     /// One edit can bring up another, so rounds go on until one accepts nothing.
     fn fix_within_limit(&self, body: &[u8]) -> Result<Fixed, OutOfWork> {
         let (mut text, mut applied, mut work) = (body.to_vec(), Vec::new(), 0);
-        // For each line so far added, the number of the original line that it comes from.
-        let mut origins: Vec<usize> = (0..=crate::robots::split_lines(body).count()).collect();
+        // By line number, the original line that each comes from.
+        let mut origins: Vec<usize> = (0..=split_lines(body).count()).collect();
         loop {
             let (accepted, mut refused) = Round::run(self, &text, &mut work)?;
             if accepted.is_empty() {
@@ -94,7 +94,7 @@ impl Linter {
             let mut added = Vec::new();
             for Proposal { change, edit } in accepted {
                 let line = origins.get(change.line).copied().unwrap_or(change.line);
-                let lines = crate::robots::split_lines(&edit.text).count();
+                let lines = split_lines(&edit.text).count();
                 added.extend(std::iter::repeat_n(line, lines.saturating_sub(1)));
                 applied.push(Change { line, ..change });
             }
@@ -118,6 +118,12 @@ impl Linter {
         let mut proposals: Vec<_> = self.findings(&file).flatten().filter_map(propose).collect();
         proposals.sort_by_key(|proposal| proposal.change.line);
         proposals.dedup_by_key(|proposal| proposal.change.line);
+        // One added line serves all of a group's values that lack it.
+        let mut added = HashSet::new();
+        proposals.retain(|Proposal { change, edit }| {
+            let group = file.name_on(change.line).map(|name| name.group);
+            !edit.span.is_empty() || added.insert((group, edit.text.to_ascii_lowercase()))
+        });
         proposals
     }
 }
@@ -180,9 +186,8 @@ impl<'a> Round<'a> {
             [proposal] => {
                 let crawlers = self.linter.catalogue.crawlers();
                 let names = some_of(harmed.iter().map(|&place| &crawlers[place].name));
-                let dialects = super::readings::dialects_where(|dialect| {
-                    harmed.iter().any(|&place| differs(place, dialect))
-                });
+                let dialects =
+                    dialects_where(|dialect| harmed.iter().any(|&place| differs(place, dialect)));
                 let reason = format!(
                     "it would also change the rules for {names} under {}",
                     parsers(&dialects)

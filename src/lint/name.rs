@@ -58,12 +58,18 @@ impl<'a> Name<'a> {
             }
             (_, Reason::BrowserString) => Fault::Browser,
             (Class::CatchAll, _) => Fault::Star,
-            (Class::InName | Class::Empty, _) if self.listed(catalogue).len() > 1 => Fault::List,
+            (Class::InName | Class::Empty, _) if self.is_list(catalogue) => Fault::List,
             _ if self.value.starts_with(b"*") || self.dropped().starts_with(b"*") => Fault::Star,
             (Class::Empty, _) => Fault::NoToken,
             (Class::Suffix, _) => Fault::Suffix,
             _ => Fault::InName,
         }
+    }
+
+    fn is_list(&self, catalogue: &Catalogue) -> bool {
+        let listed = self.listed(catalogue);
+        let are_names = || listed.iter().all(|part| is_name(part, catalogue));
+        listed.len() > 1 && (self.cut.reason == Reason::NameList || are_names())
     }
 
     /// What Google's parser does not compare.
@@ -114,4 +120,9 @@ impl<'a> Name<'a> {
         (catalogue.get(self.value).or_else(|| respelt("")).or_else(|| respelt("-")))
             .or_else(|| words.find_map(|word| catalogue.get(word)))
     }
+}
+
+/// A part with a space in it may be prose, as in `Foo, the friendly robot`.
+pub(super) fn is_name(part: &[u8], catalogue: &Catalogue) -> bool {
+    part.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(byte)) || catalogue.get(part).is_some()
 }

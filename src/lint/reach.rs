@@ -9,8 +9,8 @@ use super::readings::{PerDialect, Readings};
 use super::{Catalogue, Crawler, Linter};
 use crate::robots::{Access, Dialect, Key, Robots, Scope, Target, Verdict, token};
 
-/// How many rules are tried for one that makes an exception, before we assume that one does.
-const MAX_PROBES: usize = 8;
+/// How many rules may be matched in search of an exception, before we assume that there is one.
+const MAX_MATCHES: usize = 10_000;
 /// Stands for the pages that no rule singles out.
 const ANY_PAGE: &str = "/~/page";
 
@@ -104,19 +104,17 @@ pub(super) fn table<'a>(
     wanted: impl Fn(&Crawler) -> bool,
 ) -> Vec<CrawlerReach<'a>> {
     // Most crawlers are not named, and all of those fare alike.
-    let mut unnamed: PerDialect<Option<(Verdict, Reach)>> = Default::default();
-    let mut rows = Vec::new();
+    let mut unnamed: Option<(PerDialect<Verdict>, PerDialect<Reach>)> = None;
+    let mut rows = Vec::with_capacity(catalogue.crawlers().len());
     for (place, crawler) in catalogue.crawlers().iter().enumerate().filter(|(_, one)| wanted(one)) {
         let homes = readings.home(place);
-        let reaches = Dialect::ALL.map(|dialect| {
-            let home = homes[dialect as usize];
-            let work_out = || reach(readings.robots(dialect), &crawler.name, home.access);
-            match &mut unnamed[dialect as usize] {
-                _ if home.scope == Scope::Named => work_out(),
-                Some((verdict, reach)) if *verdict == home => *reach,
-                slot => slot.insert((home, work_out())).1,
-            }
+        let reaches = Dialect::ALL.map(|dialect| match (&unnamed, dialect as usize) {
+            (Some((verdicts, reaches)), at) if verdicts[at] == homes[at] => reaches[at],
+            (_, at) => reach(readings.robots(dialect), &crawler.name, homes[at].access),
         });
+        if unnamed.is_none() && homes.iter().all(|home| home.scope != Scope::Named) {
+            unnamed = Some((homes, reaches));
+        }
         rows.push(CrawlerReach { crawler, dialect: spokesman(crawler, &reaches), reaches, homes });
     }
     rows
@@ -155,25 +153,31 @@ fn reach(robots: &Robots, agent: &str, home: Access) -> Reach {
         Access::Deny => Key::Allow,
         Access::Error => return Reach::Error,
     };
-    let differs = |path: &str| robots.verdict(agent, path).access != home;
-    let (mut probes, mut is_plain) = (0, true);
-    for rule in robots.rules(agent) {
-        let pattern = robots.value(rule);
-        is_plain &= pattern == b"/";
-        if rule.key == opposite && matches!(pattern, [b'/' | b'*', ..]) && pattern != b"/robots.txt"
-        {
-            probes += 1;
-            if probes > MAX_PROBES || differs(&example(pattern)) {
-                return Reach::Partly;
-            }
-        }
+    let rules: Vec<_> = robots.rules(agent).map(|rule| (rule.key, robots.value(rule))).collect();
+    if rules.iter().all(|(_, pattern)| matches!(pattern, [] | [b'/'])) {
+        return Reach::everywhere(home);
     }
-    if !is_plain && differs(ANY_PAGE) { Reach::Partly } else { Reach::everywhere(home) }
+    let exceptions = rules.iter().filter(|&&(key, pattern)| {
+        key == opposite && matches!(pattern, [b'/' | b'*', ..]) && pattern != b"/robots.txt"
+    });
+    let paths = exceptions.map(|(_, pattern)| example(pattern)).chain([ANY_PAGE.to_owned()]);
+    let differs = |(tried, path): (usize, String)| {
+        tried > 1 && tried * rules.len() > MAX_MATCHES
+            || robots.verdict(agent, &path).access != home
+    };
+    if paths.enumerate().any(differs) { Reach::Partly } else { Reach::everywhere(home) }
 }
 
 /// A path that `pattern` matches.
 fn example(pattern: &[u8]) -> String {
     let path = pattern.strip_suffix(b"$").unwrap_or(pattern).to_str_lossy().replace('*', "x");
+    // Google's parser matches escapes only in upper case, and the others do not mind.
+    let mut digits = 0;
+    let capitalise = |c: char| {
+        digits = if c == '%' { 3 } else { u8::saturating_sub(digits, 1) };
+        if digits > 0 { c.to_ascii_uppercase() } else { c }
+    };
+    let path: String = path.chars().map(capitalise).collect();
     let path = percent_encoding::utf8_percent_encode(&path, percent_encoding::CONTROLS);
     format!("{}{path}", if pattern.starts_with(b"/") { "" } else { "/" })
 }

@@ -46,6 +46,7 @@ impl Meaning {
             _ => Kind::Unreachable,
         };
         let happened = match (failure.map(Failure::explanation), status) {
+            (Some(cause), Some(status @ 400..)) => format!("the server answered {status}: {cause}"),
             (Some(cause), _) => format!("the fetch failed: {cause}"),
             (None, Some(202)) => "the server answered 202, a bot challenge".to_owned(),
             (None, status) => format!("the server answered {}", status.unwrap_or_default()),

@@ -7,6 +7,7 @@ mod conformance;
 mod dialects;
 mod export;
 mod import;
+mod lint;
 mod lists;
 mod support;
 mod survey;

@@ -5,7 +5,7 @@ use crate::lint::file::File;
 use crate::lint::group::Stance;
 use crate::lint::name::{Fault, Name};
 use crate::lint::words::quote;
-use crate::lint::{Finding, Severity};
+use crate::lint::{Finding, Reason, Severity};
 
 pub(super) const RULE: Rule = Rule {
     name: "escapes-catch-all",
@@ -29,9 +29,8 @@ fn check(file: &File) -> Vec<Finding> {
     let closed = file.group(catch_all);
     let is_freed = |name: &&Name| {
         let group = file.group(name);
-        // An unknown name is probably nobody's, which matters only on a site that is shut to all.
-        let matters = closed.stance == Stance::Blocks
-            || file.catalogue.get(name.cut.token.as_bytes()).is_some();
+        // An unknown token is nobody's name unless it is a whole word, and matters only on a shut site.
+ let matters = closed.stance == Stance::Blocks && name.cut.reason == Reason::Space || file.catalogue.get(name.cut.token.as_bytes()).is_some();
         let has_own_group = file.twin(name).is_some_and(|twin| twin.fault.is_none());
         let is_meant = has_own_group || name.fault == Some(Fault::List);
         matters && !is_meant && group.stance != Stance::Blocks && !group.has_rules_of(closed)

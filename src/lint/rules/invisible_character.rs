@@ -95,12 +95,13 @@ fn finding(file: &File, number: usize, code: Range<usize>) -> Option<Finding> {
             let edit = name.and_then(|(_, name)| retype(code.clone(), &[name.trim()]));
             plain(&fate).error_if(is_dropped).edit(edit)
         }
-        _ if seen.is_empty() => {
+        Some(Oddity::Unknown) => return None,
+_ if seen.is_empty() => {
             let finding = plain("the line only looks empty").severity(Severity::Note);
             finding.edit(retype(code.clone(), &[]))
         }
         _ => plain(
-            "parsers may take it for part of the line, which then does not say what it seems to",
+            "parsers read it as part of the line, so a rule matches only URLs that hold it too",
         ),
     })
 }

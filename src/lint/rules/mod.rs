@@ -90,7 +90,8 @@ pub(super) enum Reads {
 impl Reads {
     pub fn suits(self, file: &File) -> bool {
         match (self, file.foreign) {
-            (Self::Anything, _) | (_, None) => true,
+            (Self::Anything, _) => true,
+(_, None) => !file.is_prose,
             (Self::Names, Some(kind)) => kind == Foreign::Html,
             (Self::Lines, Some(_)) => false,
         }

@@ -6,7 +6,7 @@ use super::{Reads, Rule};
 use crate::lint::Cut;
 use crate::lint::file::File;
 use crate::lint::finding::Edit;
-use crate::lint::name::{Fault, Name};
+use crate::lint::name::{Fault, Name, is_name};
 use crate::lint::words::{count, quote, some_of};
 use crate::lint::{Finding, Severity};
 
@@ -44,14 +44,8 @@ fn check(file: &File) -> Vec<Finding> {
     file.names_with(Fault::List).map(finding).collect()
 }
 
-/// A part with a space in it may be prose, as in `Foo, the friendly robot`.
 fn split(file: &File, name: &Name, listed: &[&[u8]]) -> Option<Edit> {
-    let is_name = |part: &&[u8]| {
-        let is_word =
-            part.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(byte));
-        is_word || file.catalogue.get(part).is_some()
-    };
-    listed.iter().all(is_name).then(|| {
+    listed.iter().all(|part| is_name(part, file.catalogue)).then(|| {
         let text = bstr::join(file.next_name_lead(name), listed);
         let summary = format!("split {} into {}", quote(name.value), count(listed.len(), "line"));
         let names =

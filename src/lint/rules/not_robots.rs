@@ -3,7 +3,6 @@
 use super::{Reads, Rule};
 use crate::lint::Foreign;
 use crate::lint::file::File;
-use crate::lint::keys::Oddity;
 use crate::lint::words::count;
 use crate::lint::{Finding, Severity};
 
@@ -34,7 +33,7 @@ fn check(file: &File) -> Vec<Finding> {
             "serve it uncompressed, or with the header `Content-Encoding: gzip`",
         ),
         Some(Foreign::Binary) => ("binary data, not text", SERVE_TEXT),
-        None if is_prose(file) => ("text without a single directive, not a robots.txt", SERVE_TEXT),
+        None if file.is_prose => ("text without a single rule, not a robots.txt", SERVE_TEXT),
         None => return Vec::new(),
     };
     let effect = match (file.names.len(), file.foreign) {
@@ -52,7 +51,3 @@ fn check(file: &File) -> Vec<Finding> {
     vec![Finding::new(&RULE, format!("this is {what}: {effect}")).help(help)]
 }
 
-pub(super) fn is_prose(file: &File) -> bool {
-    let unknown = file.odd_lines.iter().filter(|odd| odd.oddity == Oddity::Unknown).count();
-    unknown > 0 && unknown == file.code_lines().count()
-}

@@ -23,9 +23,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check(file: &File) -> Vec<Finding> {
-    if super::not_robots::is_prose(file) {
-        return Vec::new();
-    }
+    
     let unknown: Vec<_> =
         file.odd_lines.iter().filter(|odd| odd.oddity == Oddity::Unknown).collect();
     let finding = |run: &[&OddLine]| {

@@ -1,0 +1,91 @@
+//! `lint` and `check` on addresses.
+
+use robocensus::loopback::{Answer, Response};
+use serde_json::json;
+
+use super::{Ran, assert_has};
+use crate::support::web::{MockWeb, Plan};
+
+fn run(web: &MockWeb, command: &str, args: &[&str]) -> Ran {
+    web.command(command).args(args).output().unwrap().into()
+}
+
+#[test]
+fn a_host_or_a_page_stands_for_its_robots_txt_unless_a_file_has_that_name() {
+    let web = Plan::new(|_| Response::file("User-agent: AI2Bot\nDisallow: /\n")).start();
+    std::fs::write(web.path("local.example.com"), "").unwrap();
+    let sources = [
+        "a.example.com",
+        "https://me:secret@b.test/page?q",
+        "https://c.test/new.txt",
+        "local.example.com",
+    ];
+    let ran = run(&web, "lint", &[&sources[..], &["--format=json"]].concat());
+    let linted = ran.json();
+    let found: Vec<_> =
+        (0..4).map(|at| json!([linted[at]["source"], linted[at]["agents"][0]["token"]])).collect();
+    let wanted = json!([
+        ["https://a.example.com/robots.txt", "AI"],
+        ["https://b.test/robots.txt", "AI"],
+        ["https://c.test/new.txt", "AI"],
+        ["local.example.com", null],
+    ]);
+    assert_eq!((ran.status, json!(found)), (1, wanted));
+    let paths: Vec<_> = web.requests().into_iter().map(|(_, request)| request.path).collect();
+    assert_eq!(paths, ["/robots.txt", "/robots.txt", "/new.txt"]);
+
+    assert_eq!(run(&web, "lint", &["robots.txt"]).status, 2);
+    assert_has(&run(&web, "lint", &["--fix", "a.example.com"]).err, "use --diff");
+    assert_eq!(web.requests().len(), 3);
+}
+
+#[test]
+fn a_status_means_what_it_means_to_crawlers() {
+    for (status, lint_status, google, others) in [
+        (404, 0, "allow", "allow"),
+        (403, 2, "allow", "allow"),
+        (429, 2, "deny", "allow"),
+        (503, 2, "deny", "deny"),
+    ] {
+        // A wait this long is not sat out, which keeps the test quick.
+        let web = Plan::new(move |_| Response::new(status, &["Retry-After: 3600"], b"")).start();
+        let entry =
+            &run(&web, "check", &["a.example.com", "--agent=GPTBot", "--format=json"]).json()[0];
+        let found = json!([
+            entry["verdicts"]["google"],
+            entry["verdicts"]["protego"],
+            entry["fetch"]["status"]
+        ]);
+        assert_eq!(found, json!([google, others, status]));
+
+        let table = run(&web, "check", &["a.example.com"]).out;
+        assert_has(&table, &format!("answered {status}"));
+        assert_eq!(table.contains("GPTBot"), status == 404, "{table}");
+        assert_eq!(table.contains("unknown"), status != 404, "{table}");
+
+        let linted = run(&web, "lint", &["a.example.com"]);
+        assert_eq!(linted.status, lint_status);
+        assert!(!linted.out.contains("no problems"));
+    }
+}
+
+#[test]
+fn no_answer_is_never_all_allowed() {
+    let web = Plan::new(|_| Response::file("")).dns(|_| Answer::Addresses(Vec::new())).start();
+    let checked = run(&web, "check", &["a.example.com", "--agent=GPTBot"]);
+    assert_eq!(checked.status, 2);
+    assert_has(&checked.out, "deny   all seven parsers");
+    let linted = run(&web, "lint", &["a.example.com", "--format=json", "--fail-on=never"]);
+    assert_eq!((linted.status, &linted.json()[0]["findings"][0]["rule"]), (2, &json!("no-file")));
+}
+
+#[test]
+fn a_served_file_past_the_limit_is_reported() {
+    let web = Plan::new(|_| {
+        Response::file("User-agent: *\n".to_owned() + &"Disallow: /long/path\n".repeat(30_000))
+    })
+    .start();
+    let ran = run(&web, "lint", &["a.example.com"]);
+    assert_eq!(ran.status, 1);
+    assert_has(&ran.out, "error[over-size]");
+}
