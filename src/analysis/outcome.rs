@@ -247,6 +247,18 @@ mod tests {
     }
 
     #[test]
+    fn the_manual_explains_every_outcome_and_detail() {
+        let manual = include_str!("../../docs/reports.md");
+        let failures = Failure::VARIANTS.iter().copied().map(Detail::Failure);
+        let details = Remark::VARIANTS.iter().copied().map(Detail::Answer).chain(failures);
+        let outcomes = Outcome::VARIANTS.iter().map(|o| (o.code(), o.explanation()));
+        for (code, explanation) in outcomes.chain(details.map(|d| (d.code(), d.explanation()))) {
+            let row = format!("| `{code}` | {explanation} |");
+            assert!(manual.contains(&row), "docs/reports.md lacks {row}");
+        }
+    }
+
+    #[test]
     fn a_failure_overrides_the_status_and_is_never_a_known_answer() {
         for &failure in Failure::VARIANTS {
             let ending = Ending { failure: Some(failure), ..answered(200) };

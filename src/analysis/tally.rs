@@ -27,10 +27,6 @@ impl Tally {
         Self::of_site(outcome, read.map(|(facts, _)| facts.lines).unwrap_or_default())
     }
 
-    pub fn add(&mut self, capture: &Capture) {
-        *self += Self::of(capture);
-    }
-
     pub fn of_site(outcome: Outcome, lines: Lines) -> Self {
         let outcomes = Outcomes(std::array::from_fn(|place| (place == outcome as usize).into()));
         Self { outcomes, counts: Counts::of_lines(lines) }

@@ -1,14 +1,14 @@
 //! One thing that changed for one site: a row of changes.csv.
 
 use anyhow::Result;
-use strum::{IntoStaticStr, VariantArray};
+use strum::IntoStaticStr;
 
 use crate::capture::Site;
 use crate::document::CsvFile;
 
 pub const HEADER: &str = "rank,domain,cause,change,crawler,before,after";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr, VariantArray)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Kind {
     Entered,

@@ -9,7 +9,7 @@ use super::text::visible;
 use crate::analysis::Share;
 
 /// What fits beside a bar's number on a phone.
-const LABEL_CHARS: usize = 30;
+const LABEL_CHARS: usize = 26;
 const BAR_PITCH: usize = 40;
 const LINES_HEIGHT: usize = 290;
 const LINES_TOP: f64 = 20.0;
@@ -50,8 +50,8 @@ pub enum Tone {
 #[derive(Default)]
 pub struct Bar {
     pub label: String,
-    /// Continues the label, marked as the part of a value that is dropped.
-    pub dropped: String,
+    /// Where the label is a token, the rest of its value.
+    pub dropped: Option<String>,
     pub note: String,
     pub start: f64,
     /// Laid end to end from `start`.
@@ -81,12 +81,11 @@ impl Bar {
     pub fn with_value(self, value: &[u8], kept: usize) -> Self {
         let (token, rest) = value.split_at(kept.min(value.len()));
         let dropped = match LABEL_CHARS.checked_sub(kept) {
+            _ if value.is_empty() => "(no value)".to_owned(),
             Some(room) => visible(rest, room),
             None => String::new(),
         };
-        let label =
-            if value.is_empty() { "(no value)".to_owned() } else { visible(token, LABEL_CHARS) };
-        Self { label, dropped, ..self }
+        Self { label: visible(token, LABEL_CHARS), dropped: Some(dropped), ..self }
     }
 
     fn reach(&self) -> f64 {

@@ -49,6 +49,7 @@ pub struct Shown {
     pub text: Text,
     pub aside: Option<String>,
     pub is_number: bool,
+    pub is_zero: bool,
 }
 
 impl Shown {
@@ -111,7 +112,9 @@ impl Column {
                 (plain(format!("{count} ({})", percent(*share))), aside)
             }
         };
-        Shown { text, aside, is_number: self.is_number() }
+        let is_zero =
+            matches!(cell, Cell::Count(0) | Cell::Change(0) | Cell::Share(Share { count: 0, .. }));
+        Shown { text, aside, is_number: self.is_number(), is_zero }
     }
 }
 

@@ -8,7 +8,7 @@ mod summary;
 
 use anyhow::Result;
 
-use crate::analysis::{BodyFacts, KeptBody, SiteRow, Tally};
+use crate::analysis::{BodyFacts, KeptBody, SiteRow};
 use crate::document;
 use crate::store::{Claim, Footprint, Order, Record, Store};
 use findings::Findings;
@@ -57,18 +57,6 @@ pub fn rows(
 ) -> Result<()> {
     let analyse = |body: Vec<u8>, extent| BodyFacts::of(&body, extent);
     store.walk(order, analyse, |record, facts| visit(record, &site_row(record, facts)))
-}
-
-/// The tally of the sites that have been visited.
-pub fn tally(store: &Store) -> Result<Tally> {
-    let mut tally = Tally::default();
-    rows(store, Order::Rank, |record, row| {
-        if record.attempt > 0 {
-            tally += Tally::of_site(row.outcome, row.lines());
-        }
-        Ok(())
-    })?;
-    Ok(tally)
 }
 
 impl Footprint for BodyFacts {

@@ -5,9 +5,11 @@
 
 mod conformance;
 mod dialects;
+mod diff;
 mod export;
 mod import;
 mod lint;
 mod lists;
+mod report;
 mod support;
 mod survey;

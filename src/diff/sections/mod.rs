@@ -65,8 +65,8 @@ fn opening(totals: &Totals) -> Vec<Block> {
             grouped(counts.left),
         )),
         Block::prose(format!(
-            "On the comparable sites, those with an illegal value went from {} of {} ({}) to {} of \
-             {} ({}). The policy for an AI crawler changed on {}.",
+            "Among those with User-agent lines, the sites with an illegal value were {} of {} ({}) \
+             and are now {} of {} ({}). The policy for an AI crawler changed on {}.",
             grouped(before.count),
             grouped(before.of),
             percent(before),

@@ -9,21 +9,53 @@ use crate::document::{grouped, percent, plural};
 use crate::robots::Dialect;
 
 const CHARTED: usize = 15;
+const MOST_AFFECTED: usize = 8;
 const MOST_MISSED: usize = 12;
 
 /// The section's finding, for the opening.
 pub fn finding(effects: &EffectCounts) -> Block {
     let share = |sites| percent(Share::new(sites, effects.sites));
+    let most = most_affected(effects)
+        .first()
+        .map(|crawler| format!(", most often {} ({})", crawler.name, grouped(crawler.cut_changes)));
     Block::prose(format!(
-        "On **{}** ({} of the {} whose file was read) a cut changes whether a known crawler may \
-         fetch the home page. On {} ({}) seven real parsers disagree about that for at least one \
-         crawler.",
+        "On **{}** ({} of the {} whose file was read) a cut changes the answer of Google's parser \
+         to whether a known crawler may fetch the home page{}. On {} ({}) seven real parsers do \
+         not all give the same answer.",
         plural(effects.cut_changes, "site"),
         share(effects.cut_changes),
         grouped(effects.sites),
-        grouped(effects.parsers_disagree),
+        most.unwrap_or_default(),
+        plural(effects.parsers_disagree, "site"),
         share(effects.parsers_disagree),
     ))
+}
+
+/// The crawlers whose verdict a cut changes, on the most sites first.
+fn most_affected(effects: &EffectCounts) -> Vec<&CrawlerCounts> {
+    let mut crawlers: Vec<_> = effects.crawlers.iter().filter(|c| c.cut_changes > 0).collect();
+    crawlers.sort_by_key(|crawler| Reverse(crawler.cut_changes));
+    crawlers.truncate(MOST_AFFECTED);
+    crawlers
+}
+
+fn affected_table(effects: &EffectCounts) -> Table {
+    let columns = [
+        Column::words("crawler", "Crawler"),
+        Column::words("operator", "Operator"),
+        Column::number("listed", "Listed on"),
+        Column::number("cut_changes", "Verdict changed on"),
+    ];
+    let row = |c: &CrawlerCounts| {
+        vec![
+            Cell::words(c.name),
+            Cell::words(c.operator),
+            Cell::Count(c.listed),
+            Cell::Count(c.cut_changes),
+        ]
+    };
+    let caption = "The crawlers whose verdict a cut changes on the most sites";
+    Table::new("most_affected", caption, columns, most_affected(effects).into_iter().map(row))
 }
 
 pub fn section(effects: Option<&EffectCounts>) -> Section {
@@ -37,7 +69,7 @@ pub fn section(effects: Option<&EffectCounts>) -> Section {
     Section { id: "effects", heading: "The effect", blocks }
 }
 
-fn sites(effects: &EffectCounts) -> [Block; 3] {
+fn sites(effects: &EffectCounts) -> [Block; 4] {
     let columns = [
         Column::words("key", ""),
         Column::words("label", "Sites where"),
@@ -70,16 +102,18 @@ fn sites(effects: &EffectCounts) -> [Block; 3] {
         ]
     };
     let others = Dialect::ALL.iter().filter(|&&dialect| dialect != Dialect::Google).map(differs);
-    let parser_columns = [Column::words("dialect", "Parser"), Column::estimate("sites", "Sites")];
+    let parser_columns = [Column::words("dialect", "Parser"), Column::share("sites", "Sites")];
     let caption = "Sites where a parser's verdict for a known crawler is not that of Google's";
     [
         Block::prose(format!(
             "Many cuts are harmless. To find the others, each file was asked whether each of {} \
              known crawlers may fetch `/`. A cut changes the verdict if Google's parser would \
-             answer otherwise were every name read whole.",
+             answer otherwise were every name read whole. This is what a parser would do: a \
+             crawler with a digit in its name may well run another, or ask under its cut name.",
             effects.crawlers.len()
         )),
         Table::new("effects", "Of the sites whose file was read", columns, rows).into(),
+        affected_table(effects).into(),
         Table::new("parsers", caption, parser_columns, others).into(),
     ]
 }

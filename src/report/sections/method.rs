@@ -67,7 +67,7 @@ fn facts(findings: &Findings) -> Vec<(String, Cell)> {
     facts.words("Collected by", format!("robocensus {version}"));
     facts.words("Analysed by", concat!("robocensus ", env!("CARGO_PKG_VERSION")));
     date.inspect(|date| facts.words("Date", date));
-    if let Some((first, last)) = findings.census.fetched {
+    if let Some((first, last)) = findings.census.fetched.filter(|(first, last)| first < last) {
         let [first, last] = [first, last].map(|time| time.strftime("%Y-%m-%d %H:%M:%S"));
         facts.words("Fetched (UTC)", format!("{first} to {last}"));
     }

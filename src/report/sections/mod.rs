@@ -23,6 +23,7 @@ pub const OPTIONAL: &[&str] = &[
     "empty_values",
     "collisions",
     "effects",
+    "most_affected",
     "parsers",
     "ai_crawlers",
     "ai_most_missed",

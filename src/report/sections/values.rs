@@ -38,7 +38,7 @@ fn chart(findings: &Findings) -> Chart {
     };
     Chart {
         name: "top_values",
-        title: "The most frequent illegal values, with what Google's parser drops struck out"
+        title: "The most frequent illegal values. Google's parser reads only the bold part"
             .to_owned(),
         legend: headline::LEGEND.into(),
         plot: Plot::Bars(findings.values.top.iter().take(CHARTED).map(bar).collect()),
@@ -59,7 +59,7 @@ fn most_frequent(findings: &Findings) -> Table {
             (Cell::code(cut.class.to_string()), Cell::code(cut.reason.to_string()));
         vec![Cell::code(value), Cell::code(cut.token), sites(findings, *count), class, reason]
     };
-    let caption = "The most frequent illegal values, as shares of the sites with User-agent lines";
+    let caption = "More of them as a table, with shares of the sites with User-agent lines";
     Table::new("top_values", caption, columns, findings.values.top.iter().map(row)).folded()
 }
 
@@ -96,8 +96,8 @@ fn collisions(findings: &Findings) -> [Block; 3] {
         Block::Subheading("Collisions"),
         Block::prose(format!(
             "On {} a value that is cut inside the name leaves the same token as a different value \
-             in another group. Google's parser merges the two groups, so rules that were written \
-             for one crawler also bind the other.",
+             in another group. Google's parser merges the two groups, so the rules of each bind \
+             whatever answers to that token.",
             plural(findings.sites_with_collisions, "site"),
         )),
         Table::new("collisions", caption, columns, findings.collisions.top.iter().map(row)).into(),

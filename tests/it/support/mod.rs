@@ -1,5 +1,6 @@
 //! What several test modules share.
 
+pub mod surveys;
 pub mod web;
 
 use std::path::{Path, PathBuf};
