@@ -31,3 +31,4 @@ mod store;
 mod survey;
 mod sync;
 mod warc;
+mod web;

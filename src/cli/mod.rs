@@ -10,6 +10,7 @@ mod manual;
 mod network;
 mod output;
 mod report;
+mod serve;
 mod source;
 mod survey;
 
@@ -45,6 +46,8 @@ enum Command {
     Lint(lint::Args),
     /// Show which crawlers may fetch what, under each parser
     Check(check::Args),
+    /// Run the web checker: paste a file or give an address
+    Serve(serve::Args),
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the manual page, for `man -l -`
@@ -61,6 +64,7 @@ impl Command {
             Self::Export(args) => export::run(args),
             Self::Lint(args) => lint::run(&args),
             Self::Check(args) => check::run(&args),
+            Self::Serve(args) => serve::run(&args),
             Self::Completions { shell } => manual::completions(shell),
             Self::Man => manual::man(),
         }

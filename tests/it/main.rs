@@ -11,5 +11,6 @@ mod import;
 mod lint;
 mod lists;
 mod report;
+mod serve;
 mod support;
 mod survey;

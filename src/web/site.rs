@@ -1,0 +1,169 @@
+//! From an address that somebody typed to that site's robots.txt.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::http::StatusCode;
+use moka::sync::Cache;
+use serde::Serialize;
+use tokio::sync::Semaphore;
+use url::Url;
+
+use super::input::LONGEST_URL;
+use super::limits::Limits;
+use super::refusal::Refusal;
+use crate::capture::{Body, Capture, Failure, Hop};
+use crate::crawl::{Probe, Target};
+use crate::host::registrable;
+use crate::lint::words::clipped;
+use crate::render::Meaning;
+
+pub const CACHE_TIME: Duration = Duration::from_secs(30);
+const CACHE_BYTES: u64 = 32 << 20;
+/// What an entry is charged besides its body and its steps' text.
+const ENTRY_BYTES: usize = 1024;
+const FETCHES: usize = 64;
+/// For a whole visit, with its fallbacks, its redirects and its waits for a turn.
+const VISIT_TIME: Duration = Duration::from_secs(40);
+const SHOWN_URL: usize = 300;
+
+/// What a site answered.
+#[derive(Serialize)]
+pub struct Fetched {
+    /// The URL that was asked for first.
+    pub url: String,
+    pub hops: Vec<Step>,
+    /// Why there is no file to read.
+    pub missing: Option<Meaning>,
+    #[serde(skip)]
+    pub body: Option<Body>,
+}
+
+#[derive(Serialize)]
+pub struct Step {
+    pub url: String,
+    pub status: Option<u16>,
+    pub failure: Option<Failure>,
+}
+
+impl Fetched {
+    fn of(capture: Capture, asked: &Url) -> Self {
+        let missing = Meaning::of(&capture);
+        let step = |hop: &Hop| Step {
+            url: clipped(hop.url.as_bytes(), SHOWN_URL),
+            status: hop.status,
+            failure: hop.failure,
+        };
+        let hops = capture.hops.iter().map(step).collect();
+        let body = capture.body.filter(|_| missing.is_none());
+        Self { url: asked.to_string(), hops, missing, body }
+    }
+
+    /// Why nothing can be said about the site's rules.
+    pub fn unknown(&self) -> Option<&Meaning> {
+        self.missing.as_ref().filter(|meaning| !meaning.is_absent())
+    }
+
+    pub fn is_redirected(&self) -> bool {
+        self.hops.iter().any(|step| matches!(step.status, Some(300..400)))
+    }
+
+    fn weight(&self) -> u32 {
+        let steps: usize = self.hops.iter().map(|step| step.url.len()).sum();
+        let body = self.body.as_ref().map_or(0, |body| body.bytes.len());
+        u32::try_from(ENTRY_BYTES + steps + body).unwrap_or(u32::MAX)
+    }
+}
+
+pub struct Sites {
+    probe: Probe,
+    /// By URL, and whether the fallbacks were allowed.
+    cache: Cache<(Url, bool), Arc<Fetched>>,
+    fetches: Semaphore,
+}
+
+impl Sites {
+    pub fn new(probe: Probe) -> Self {
+        let cache = Cache::builder().max_capacity(CACHE_BYTES).time_to_live(CACHE_TIME);
+        let cache = cache.weigher(|_, fetched: &Arc<Fetched>| fetched.weight()).build();
+        Self { probe, cache, fetches: Semaphore::new(FETCHES) }
+    }
+
+    pub fn forget_stale(&self) {
+        self.cache.run_pending_tasks();
+    }
+
+    pub async fn fetch(&self, address: &str, limits: &Limits) -> Result<Arc<Fetched>, Refusal> {
+        let (target, url) = locate(address)?;
+        let key = (url.clone(), matches!(target, Target::Host(_)));
+        if let Some(fetched) = self.cache.get(&key) {
+            return Ok(fetched);
+        }
+        let _turn = self.fetches.try_acquire().map_err(|_| Refusal::busy())?;
+        let site = url.domain().map(|name| registrable(name.trim_end_matches('.')));
+        let site = site.or(url.host_str()).unwrap_or_default().to_owned();
+        limits.sites.charge(&site, "That site has been fetched too often in the last minute.")?;
+        let visit = tokio::time::timeout(VISIT_TIME, Box::pin(self.probe.fetch(&target))).await;
+        let capture = visit.unwrap_or(Ok(Capture::failed(Failure::NoAnswer)));
+        let capture = capture.map_err(Refusal::our_fault)?;
+        if let Some(failure @ (Failure::PrivateAddress | Failure::UnusualPort)) =
+            capture.ending.failure
+        {
+            let what = if capture.ending.redirects > 0 { "The site's redirect" } else { "That" };
+            let message = format!(
+                "{what} is refused: {}. This checker fetches only from public addresses on the \
+                 standard ports. Paste the file instead.",
+                failure.explanation()
+            );
+            return Err(Refusal::new(StatusCode::FORBIDDEN, message));
+        }
+        let fetched = Arc::new(Fetched::of(capture, &url));
+        self.cache.insert(key, fetched.clone());
+        Ok(fetched)
+    }
+}
+
+/// What to visit, and the first URL of that visit. Of the address, only the origin is used.
+fn locate(address: &str) -> Result<(Target, Url), Refusal> {
+    let address = address.trim();
+    let refusal = || {
+        Refusal::bad_request(format!(
+            "`{}` is not a web address. Type one like `example.com` or `https://example.com`.",
+            clipped(address.as_bytes(), 60)
+        ))
+    };
+    let has_scheme = address.split_once('/').is_some_and(|(start, _)| start.ends_with(':'));
+    let url = Url::parse(&if has_scheme { address.into() } else { format!("http://{address}") });
+    let url = url.ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let origin = url.filter(|_| address.len() <= LONGEST_URL).ok_or_else(refusal)?.origin();
+    let url = Url::parse(&format!("{}/robots.txt", origin.ascii_serialization()));
+    let mut url = url.map_err(|_| refusal())?;
+    let host = url.domain().filter(|_| url.port().is_none()).and_then(|name| name.parse().ok());
+    if !has_scheme && (host.is_some() || url.port() == Some(443)) {
+        url.set_scheme("https").map_err(|()| refusal())?;
+    }
+    Ok((host.filter(|_| !has_scheme).map_or_else(|| Target::Url(url.clone()), Target::Host), url))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_origin_of_an_address_is_used() {
+        for (typed, expected, falls_back) in [
+            (" Example.COM ", "https://example.com/robots.txt", true),
+            ("example.com/a?next=https://b.example/", "https://example.com/robots.txt", true),
+            ("HTTP://me:secret@example.com/a.txt?b#c", "http://example.com/robots.txt", false),
+            ("example.com:443", "https://example.com/robots.txt", false),
+            ("localhost:8080", "http://localhost:8080/robots.txt", false),
+            ("bücher.example", "https://xn--bcher-kva.example/robots.txt", true),
+        ] {
+            let (target, url) = locate(typed).unwrap();
+            assert_eq!((url.as_str(), matches!(target, Target::Host(_))), (expected, falls_back));
+        }
+        for typed in ["", "two words", "ftp://example.com", "file:///etc/hosts", "javascript:1+1"] {
+            assert!(locate(typed).unwrap_err().message.contains("not a web address"), "{typed}");
+        }
+    }
+}
