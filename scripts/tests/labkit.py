@@ -52,8 +52,8 @@ class Lab:
     def run(self, *command, **options):
         return lab("run", self.root, "--", *command, **options)
 
-    def survey_command(self, robocensus, out):
-        return [robocensus, "survey", self.list, "--allow-private", "--out", out]
+    def survey_command(self, robocensus):
+        return [robocensus, "survey", self.list, "--allow-private"]
 
     def assert_perfect(self, sites_csv):
         assert lab("score", self.root, sites_csv).stdout.endswith(" 0 mismatches\n")

@@ -1,0 +1,155 @@
+"""Measures the figures of docs/speed.md and prints them as Markdown. Needs a quiet machine."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from harness import HERE, UNLIMITED_IP_RATE, binary, build_lab, heading, lab, parser, table
+
+Row = dict[str, Any]
+
+OURS, WITH_EFFECTS, DEFAULT_RATES = "robocensus", "with effects", "at default rates"
+TUNED_PEER = "reqwest-x25519"
+SETTINGS = {
+    OURS: f"--no-effects --ip-rate {UNLIMITED_IP_RATE}",
+    WITH_EFFECTS: f"--ip-rate {UNLIMITED_IP_RATE}",
+    DEFAULT_RATES: "--no-effects",  # last, so that the lab's log is of this run
+}
+DEFAULT_IP_RATE = 20
+# A site that never answers is given 10 s, and later a second try.
+TIME_OUTS_S = 2 * 10
+LINT_RUNS = 200
+
+
+def race(args: Namespace, web: Path) -> dict[str, Row]:
+    survey = f'{shlex.quote(str(binary()))} survey "$LAB_LIST" --allow-private --out "$LAB_OUT"'
+    options = [f"--also={name}=exec {survey} {flags}" for name, flags in SETTINGS.items()]
+    if args.peers is not None:
+        options.append(f"--peers={args.peers}")
+    rows = json.loads(lab("bench", web, "--pin", "--json", "--rounds", args.rounds, *options))
+    return {row["name"]: row for row in rows}
+
+
+def print_race(rows: dict[str, Row]) -> None:
+    def rate(name: str) -> int:
+        return int(rows[name]["sites_per_cpu_s"])
+
+    def cells(name: str) -> list[str]:
+        row = rows[name]
+        return [
+            f"{OURS}, {name}" if name in (WITH_EFFECTS, DEFAULT_RATES) else name,
+            f"{row['sites_ok']:,}",
+            f"{row['wall_s']:.1f}",
+            f"{row['cpu_s']:.2f}",
+            f"{rate(name):,}",
+            row["peak_rss_mib"],
+            f"{rate(OURS) / rate(name):.2f}x" if rate(name) else "-",
+        ]
+
+    peers = sorted(rows.keys() - SETTINGS.keys(), key=rate, reverse=True)
+    header = ["Crawler", "Right bodies", "Wall s", "CPU s", "Per CPU s", "Peak MiB", "Our lead"]
+    table(header, map(cells, [*SETTINGS, *peers]))
+    if best := next((name for name in peers if name != TUNED_PEER), None):
+        print(f"Against the best stock peer, {best}: {cells(best)[-1]}.\n")
+
+
+def survey_part(profile: str, args: Namespace, work: Path) -> None:
+    sites = getattr(args, f"{profile}_sites")
+    heading(f"`{profile}`, {sites:,} sites, medians of {args.rounds}")
+    web = build_lab(args, profile, sites, work / profile)
+    rows = race(args, web)
+    print_race(rows)
+
+    busiest = json.loads(lab("audit", web, "--json"))["most_in_all_to_address"]["value"]
+    forced = {
+        f"Forced by the busiest address ({busiest} requests)": (busiest - 1) / DEFAULT_IP_RATE
+    }
+    if profile == "wild":
+        forced["Forced by a time-out and its second try"] = TIME_OUTS_S
+    walls = forced | {"Actual": rows[DEFAULT_RATES]["wall_s"]}
+    table(["Wall time at default rates", "s"], ([name, f"{s:.1f}"] for name, s in walls.items()))
+
+    if profile == "clean":
+        cost, least = rows[OURS]["cpu_s"] / sites * 1e6, floor_of(web)["total"]
+        print(f"{cost:.0f} µs a site, {cost / least:.2f} times the floor of {least:.0f} µs.\n")
+
+
+def floor_of(web: Path) -> dict[str, float]:
+    parts: dict[str, float] = json.loads(lab("floor", web, "--pin", "--json"))
+    return parts
+
+
+def floor_part(args: Namespace, work: Path) -> None:
+    heading("The floor")
+    print(lab("floor", build_lab(args, "clean", 1, work / "floor"), "--pin"))
+
+
+def lint_part(args: Namespace, _: Path) -> None:
+    files = sorted(args.corpus.iterdir(), key=lambda path: (path.stat().st_size, path.name))
+    file = files[len(files) // 2]
+    heading(f"`lint` of the median file ({file.stat().st_size:,} bytes), whole process")
+    # The interpreter itself: a version manager's shim or a venv's packages would slow its start.
+    commands: dict[str, list[str | Path]] = {
+        "robocensus lint": [binary(), "lint", file],
+        "python3 -c pass": [Path(sys.executable).resolve(), "-c", "pass"],
+    }
+    times: dict[str, list[float]] = {name: [] for name in commands}
+    for _round in range(LINT_RUNS):
+        for name, command in commands.items():
+            started = time.perf_counter()
+            done = subprocess.run(command, capture_output=True, text=True)
+            times[name].append((time.perf_counter() - started) * 1000)
+            if done.returncode not in (0, 1):
+                raise SystemExit(f"{name} failed: {done.stderr}")
+    ours = median(times["robocensus lint"])
+    rows = ([f"`{n}`", f"{median(ms):.2f}", f"{median(ms) / ours:.1f}x"] for n, ms in times.items())
+    table(["Command", f"ms, median of {LINT_RUNS}", "Our lead"], rows)
+
+
+def script_part(script: str, title: str, args: Namespace, _: Path) -> None:
+    heading(title)
+    command: list[str | Path] = [sys.executable, "-B", HERE / script, "--corpus", args.corpus]
+    subprocess.run(command, env=os.environ | {"ROBOCENSUS": str(binary())}, check=True)
+    print()
+
+
+PARTS: dict[str, Callable[[Namespace, Path], None]] = {
+    "clean": partial(survey_part, "clean"),
+    "wild": partial(survey_part, "wild"),
+    "floor": floor_part,
+    "lint": lint_part,
+    "engine": partial(script_part, "engine.py", "The engine"),
+    "import": partial(script_part, "importing.py", "`import`"),
+    "web": partial(script_part, "web.py", "The web checker"),
+}
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.prog = "scripts/bench/run"
+    options.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)} (all)")
+    options.add_argument("--peers", metavar="A,B", help="default: all that are installed")
+    options.add_argument("--rounds", type=int, default=3)
+    options.add_argument("--clean-sites", type=int, default=20_000, metavar="N")
+    options.add_argument("--wild-sites", type=int, default=5_000, metavar="N")
+    args = options.parse_args()
+    if unknown := set(args.parts) - PARTS.keys():
+        options.error(f"no such part: {', '.join(sorted(unknown))}")
+    with TemporaryDirectory() as work:
+        for part in args.parts or PARTS:
+            PARTS[part](args, Path(work))
+            sys.stdout.flush()
+
+
+if __name__ == "__main__":
+    main()
