@@ -30,5 +30,6 @@ mod signal;
 mod store;
 mod survey;
 mod sync;
+mod terminal;
 mod warc;
 mod web;

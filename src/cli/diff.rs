@@ -1,12 +1,12 @@
 //! `diff`: what changed between surveys.
 
-use std::io::{self, Write};
+use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::{notice, typed_command};
+use super::{notice, output, typed_command};
 use crate::diff;
 use crate::document::{HTML, grouped, plural};
 
@@ -30,10 +30,10 @@ pub fn run(Args { old, new, newer, out }: Args) -> Result<ExitCode> {
     let folders: Vec<_> = [old, new].into_iter().chain(newer).collect();
     let (counts, notices) = diff::write(&folders, &out, &typed_command())?;
     notices.iter().for_each(|caveat| notice(&caveat.text));
-    let mut stdout = io::stdout().lock();
+    let mut text = String::new();
     let [entered, left] = [counts.entered, counts.left].map(grouped);
     writeln!(
-        stdout,
+        text,
         "{} in both lists: {entered} entered, {left} left",
         plural(counts.common, "site")
     )?;
@@ -44,9 +44,10 @@ pub fn run(Args { old, new, newer, out }: Args) -> Result<ExitCode> {
         (counts.agents_changed, "changed its User-agent values"),
         (counts.page_changed, "changed only an HTML page, which is not a file"),
     ] {
-        writeln!(stdout, "{:>width$} {phrase}", grouped(sites))?;
+        writeln!(text, "{:>width$} {phrase}", grouped(sites))?;
     }
-    writeln!(stdout, "\nReport: {}", out.join(HTML).display())?;
-    writeln!(stdout, "Beside it: report.md, diff.json, changes.csv")?;
+    writeln!(text, "\nReport: {}", out.join(HTML).display())?;
+    writeln!(text, "Beside it: report.md, diff.json, changes.csv")?;
+    output::print(&text)?;
     Ok(ExitCode::SUCCESS)
 }

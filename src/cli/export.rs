@@ -1,12 +1,11 @@
 //! `export`: a survey as a dataset.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::notice;
+use super::{notice, output};
 use crate::export::{self, Format, Wanted};
 use crate::store::Store;
 
@@ -40,7 +39,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let wanted = Wanted { verdicts: !args.no_effects, bodies: args.bodies };
     for path in export::write(&store, args.format, &args.out, wanted)? {
-        writeln!(io::stdout(), "{}", path.display())?;
+        output::print(&format!("{}\n", path.display()))?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,6 +1,5 @@
 //! `import`: a survey from stored data.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -9,7 +8,7 @@ use jiff::civil::Date;
 
 use super::list::PartArgs;
 use super::report::{ReportFlags, publish};
-use super::{notice, typed_command};
+use super::{notice, output, typed_command};
 use crate::import::{Inputs, List, Options};
 use crate::list::{self, Selection};
 use crate::report;
@@ -54,7 +53,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if args.partial {
         ensure!(inputs.are_archives(), "--partial takes only WARC files, and parts made of them");
         let part = inputs.gather(&Claim::take(&args.out, &[Responses::FILE_NAME])?)?;
-        writeln!(io::stdout(), "{}", part.display())?;
+        output::print(&format!("{}\n", part.display()))?;
         return Ok(ExitCode::SUCCESS);
     }
     ensure!(args.list.is_none() || !inputs.are_surveys(), "a survey has its own list; drop --list");

@@ -14,11 +14,12 @@ mod serve;
 mod source;
 mod survey;
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+
+use crate::terminal::notice;
 
 const EXIT_TROUBLE: u8 = 2;
 
@@ -75,7 +76,6 @@ impl Command {
 pub fn main() -> ExitCode {
     match Cli::parse().command.run() {
         Ok(status) => status,
-        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             notice(format_args!("error: {error:#}"));
             ExitCode::from(EXIT_TROUBLE)
@@ -83,22 +83,8 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
-    error.chain().filter_map(|cause| cause.downcast_ref()).any(closed)
-}
-
-/// Tells the user something on standard error, with any control character in it made harmless.
-pub(crate) fn notice(message: impl std::fmt::Display) {
-    let harmless =
-        |c: char| if c.is_control() && c != '\n' { char::REPLACEMENT_CHARACTER } else { c };
-    let text: String = message.to_string().chars().map(harmless).collect();
-    // With standard error gone there is nobody left to tell.
-    let _ = writeln!(io::stderr(), "{text}");
-}
-
 /// The command line as it was typed, quoted for a POSIX shell.
-pub(crate) fn typed_command() -> String {
+fn typed_command() -> String {
     let arguments = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     shell_words::join(std::iter::once("robocensus".to_owned()).chain(arguments))
 }

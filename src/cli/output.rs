@@ -1,4 +1,4 @@
-//! Standard output for commands whose exit status must outlive a closed pipe.
+//! Standard output, whose reader may leave early without changing what a command does or returns.
 
 use std::io::{self, Write};
 
@@ -20,7 +20,7 @@ pub fn print_bytes(bytes: &[u8]) -> Result<()> {
 }
 
 /// A reader that has seen enough must not turn a failing file into a passing one.
-fn unless_closed(written: io::Result<()>) -> Result<()> {
+pub fn unless_closed(written: io::Result<()>) -> Result<()> {
     match written {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write to standard output"),

@@ -1,12 +1,11 @@
 //! `report`: a survey's derived files, and the closing lines of every command that writes them.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::notice;
+use super::{notice, output};
 use crate::document::HTML;
 use crate::report;
 use crate::store::{Claim, Store};
@@ -40,10 +39,6 @@ pub(super) fn publish(store: &Store, claim: &Claim, flags: &ReportFlags) -> Resu
     let summary = report::write(store, claim, !flags.no_effects)?;
     summary.notices.iter().for_each(|caveat| notice(&caveat.text));
     let page = claim.folder().join(HTML);
-    writeln!(io::stdout(), "{summary}\nReport: {}", page.display())?;
-    writeln!(
-        io::stdout(),
-        "Beside it: report.md, summary.json, sites.csv, agents.csv, values.csv"
-    )?;
-    Ok(())
+    let beside = "Beside it: report.md, summary.json, sites.csv, agents.csv, values.csv";
+    output::print(&format!("{summary}\nReport: {}\n{beside}\n", page.display()))
 }

@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 use super::list::ListArgs;
 use super::network::{NetworkArgs, ignore_proxies};
 use super::report::{ReportFlags, publish};
-use super::{notice, typed_command};
+use super::{notice, output, typed_command};
 use crate::crawl::Rates;
 use crate::fetch::{Exclusions, Guard, Roots};
 use crate::host::Shard;
@@ -139,9 +139,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
         notice("note: pass --contact, so that site owners can reach you");
     }
     survey.run(plan).and_then(|()| publish(&survey.store, &survey.claim, &args.report)).map_err(|error| {
-        if super::is_closed_pipe(&error) {
-            return error;
-        }
         let folder = survey.claim.folder().display();
         anyhow!("{error:#}\nWhat was fetched is safe in {folder}. To resume, run the same command again:\n  {}", typed_command())
     })?;
@@ -150,9 +147,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn print(list: SpooledList, shard: Option<Shard>) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
-    out.write_all(list::HEADER.as_bytes())?;
-    list.for_each(shard, |site| Ok(list::write_row(&mut out, &site)?))?;
-    Ok(out.flush()?)
+    let mut written = out.write_all(list::HEADER.as_bytes());
+    list.for_each(shard, |site| {
+        if written.is_ok() {
+            written = list::write_row(&mut out, &site);
+        }
+        Ok(())
+    })?;
+    output::unless_closed(written.and_then(|()| out.flush()))
 }
 
 fn rate(text: &str) -> Result<f64, &'static str> {

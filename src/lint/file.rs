@@ -61,7 +61,9 @@ impl<'a> File<'a> {
             catalogue,
             readings,
             google,
-            foreign, is_prose: false, groups,
+            foreign,
+            is_prose: false,
+            groups,
             names,
             odd_lines: Vec::new(),
             lines: split_lines(text).collect(),
@@ -75,8 +77,9 @@ impl<'a> File<'a> {
                 Some(OddLine { number, oddity: keys::oddity(&text[span.clone()])?, span })
             };
             file.odd_lines = file.code_lines().filter_map(odd).collect();
- let unknown = file.odd_lines.iter().filter(|odd| odd.oddity == Oddity::Unknown).count();
- file.is_prose = google.lines().iter().all(|line| line.key == Key::Other) && unknown * 2 > file.code_lines().count();
+            let unknown = file.odd_lines.iter().filter(|odd| odd.oddity == Oddity::Unknown).count();
+            file.is_prose = google.lines().iter().all(|line| line.key == Key::Other)
+                && unknown * 2 > file.code_lines().count();
         }
         file
     }

@@ -124,5 +124,6 @@ impl<'a> Name<'a> {
 
 /// A part with a space in it may be prose, as in `Foo, the friendly robot`.
 pub(super) fn is_name(part: &[u8], catalogue: &Catalogue) -> bool {
-    part.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(byte)) || catalogue.get(part).is_some()
+    part.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(byte))
+        || catalogue.get(part).is_some()
 }

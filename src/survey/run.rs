@@ -12,9 +12,9 @@ use super::progress::Progress;
 use super::writer::{Visited, Writer};
 use super::{Plan, Survey, stop};
 use crate::capture::Site;
-use crate::cli::notice;
 use crate::crawl::{Conduct, Crawler, Mode, Pass, PassEnd, Rates};
 use crate::store::Store;
+use crate::terminal::notice;
 
 const SITES_PER_PAGE: usize = 1024;
 const VISITS_AWAITING_THE_WRITER: usize = 1024;

@@ -4,8 +4,8 @@ use std::io;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::cli::notice;
 use crate::signal::Signals;
+use crate::terminal::notice;
 
 const EXIT_INTERRUPTED: i32 = 130;
 

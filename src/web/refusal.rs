@@ -35,7 +35,7 @@ impl Refusal {
 
     /// The details are for whoever runs the checker, and never hold a visitor's file.
     pub fn our_fault(error: impl std::fmt::Display) -> Self {
-        crate::cli::notice(format_args!("error: {error:#}"));
+        crate::terminal::notice(format_args!("error: {error:#}"));
         let message = "The checker had trouble of its own, which says nothing about your site. \
                        Try again later.";
         Self::new(StatusCode::SERVICE_UNAVAILABLE, message)

@@ -3,6 +3,7 @@
 // Helpers outside `#[test]` functions may fail loudly too.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod command_line;
 mod conformance;
 mod dialects;
 mod diff;
@@ -12,5 +13,6 @@ mod lint;
 mod lists;
 mod report;
 mod serve;
+mod store;
 mod support;
 mod survey;

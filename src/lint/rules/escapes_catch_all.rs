@@ -30,7 +30,8 @@ fn check(file: &File) -> Vec<Finding> {
     let is_freed = |name: &&Name| {
         let group = file.group(name);
         // An unknown token is nobody's name unless it is a whole word, and matters only on a shut site.
- let matters = closed.stance == Stance::Blocks && name.cut.reason == Reason::Space || file.catalogue.get(name.cut.token.as_bytes()).is_some();
+        let matters = closed.stance == Stance::Blocks && name.cut.reason == Reason::Space
+            || file.catalogue.get(name.cut.token.as_bytes()).is_some();
         let has_own_group = file.twin(name).is_some_and(|twin| twin.fault.is_none());
         let is_meant = has_own_group || name.fault == Some(Fault::List);
         matters && !is_meant && group.stance != Stance::Blocks && !group.has_rules_of(closed)

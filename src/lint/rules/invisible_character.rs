@@ -96,7 +96,7 @@ fn finding(file: &File, number: usize, code: Range<usize>) -> Option<Finding> {
             plain(&fate).error_if(is_dropped).edit(edit)
         }
         Some(Oddity::Unknown) => return None,
-_ if seen.is_empty() => {
+        _ if seen.is_empty() => {
             let finding = plain("the line only looks empty").severity(Severity::Note);
             finding.edit(retype(code.clone(), &[]))
         }

@@ -91,7 +91,7 @@ impl Reads {
     pub fn suits(self, file: &File) -> bool {
         match (self, file.foreign) {
             (Self::Anything, _) => true,
-(_, None) => !file.is_prose,
+            (_, None) => !file.is_prose,
             (Self::Names, Some(kind)) => kind == Foreign::Html,
             (Self::Lines, Some(_)) => false,
         }

@@ -50,4 +50,3 @@ fn check(file: &File) -> Vec<Finding> {
     };
     vec![Finding::new(&RULE, format!("this is {what}: {effect}")).help(help)]
 }
-

@@ -23,7 +23,6 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check(file: &File) -> Vec<Finding> {
-    
     let unknown: Vec<_> =
         file.odd_lines.iter().filter(|odd| odd.oddity == Oddity::Unknown).collect();
     let finding = |run: &[&OddLine]| {

@@ -24,7 +24,8 @@ pub(super) const RULE: Rule = Rule {
 };
 
 /// What follows a name that is still the same crawler's, as in `SISTRIX Crawler`.
-const FILLERS: [&str; 8] = ["bot", "crawler", "robot", "spider", "website copier", ".com", ".net", ".org"];
+const FILLERS: [&str; 8] =
+    ["bot", "crawler", "robot", "spider", "website copier", ".com", ".net", ".org"];
 
 fn check(file: &File) -> Vec<Finding> {
     let finding = |name: &Name| {

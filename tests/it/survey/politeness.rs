@@ -1,6 +1,7 @@
 //! What sites see of us. Only lower bounds on time are asserted, which no slow machine can break.
 
 use std::collections::HashSet;
+use std::process::Stdio;
 use std::sync::Mutex;
 
 use jiff::fmt::rfc2822::DateTimePrinter;
@@ -70,7 +71,8 @@ fn a_visit_that_waits_holds_no_slot() {
     })
     .start();
     let hosts = [vec!["busy.test".to_owned()], numbered("s", 5)].concat();
-    let mut running = survey(&mock, &hosts).arg("--concurrency=1").spawn().unwrap();
+    let mut running =
+        survey(&mock, &hosts).arg("--concurrency=1").stderr(Stdio::null()).spawn().unwrap();
     wait_until(|| mock.requests().len() == hosts.len());
     assert_eq!(times_asked(&mock, "busy.test").len(), 1);
     running.kill().and_then(|()| running.wait()).unwrap();
@@ -129,7 +131,8 @@ fn a_crowded_address_does_not_stall_the_rest_of_the_list() {
         .start();
     // More than are ever open at once, which at this rate would take over an hour to clear.
     let hosts = [numbered("crowd", 9000), vec!["last.test".to_owned()]].concat();
-    let mut running = polite_survey(&mock, &hosts).arg("--ip-rate=1").spawn().unwrap();
+    let mut running =
+        polite_survey(&mock, &hosts).arg("--ip-rate=1").stderr(Stdio::null()).spawn().unwrap();
     wait_until(|| times_asked(&mock, "last.test").len() == 1);
     running.kill().and_then(|()| running.wait()).unwrap();
 }

@@ -79,7 +79,7 @@ fn without_out_an_unfinished_survey_is_taken_up_and_a_finished_one_left_alone() 
     };
     let runs =
         || fs::read_dir(mock.path("reports/runs")).unwrap().map(|entry| entry.unwrap().path());
-    let mut running = command().spawn().unwrap();
+    let mut running = command().stderr(Stdio::null()).spawn().unwrap();
     wait_until(|| mock.requests().len() == 25);
     running.kill().and_then(|()| running.wait()).unwrap();
     let yesterday = mock.path("reports/runs/2001-01-01");
