@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
-use reqwest::header::RETRY_AFTER;
+use reqwest::header::{CONNECTION, RETRY_AFTER};
 use reqwest::{Client, Response, StatusCode};
 use tokio::time::{sleep, timeout};
 use url::Url;
@@ -26,7 +26,6 @@ const CITATION: &str = "Victor Le Pochat, Tom Van Goethem, Samaneh Tajalizadehkh
     Symposium (NDSS 2019). https://doi.org/10.14722/ndss.2019.23386";
 
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(8);
-const STALL_TIMEOUT: Duration = Duration::from_secs(30);
 /// After a 429, unless the service names a time.
 const RETRY_SECONDS: [u64; 3] = [1, 2, 4];
 const MAX_RETRY_SECONDS: u64 = 60;
@@ -174,9 +173,10 @@ impl Tranco {
     }
 
     async fn ask(&self, path: &str) -> Result<Response> {
-        let mut waits = RETRY_SECONDS.into_iter();
+        let (url, mut waits) = (format!("{}/{path}", self.base), RETRY_SECONDS.into_iter());
         loop {
-            let request = self.client.get(format!("{}/{path}", self.base)).send();
+            // A kept connection can be closed by the server just as the next request goes out.
+            let request = self.client.get(&url).header(CONNECTION, "close").send();
             let response = timeout(ANSWER_TIMEOUT, request).await.context("no answer came")??;
             if response.status() != StatusCode::TOO_MANY_REQUESTS {
                 return Ok(response);
@@ -202,14 +202,12 @@ impl Tranco {
 
 async fn receive(mut response: Response, out: &mut impl Write, limit: usize) -> Result<()> {
     let mut received = 0;
-    loop {
-        let chunk =
-            timeout(STALL_TIMEOUT, response.chunk()).await.context("the download stalled")?;
-        let Some(chunk) = chunk.context("the download was cut off")? else { return Ok(()) };
+    while let Some(chunk) = response.chunk().await.context("the download was cut off")? {
         received += chunk.len();
         ensure!(received <= limit, "its answer is longer than {} KiB", limit >> 10);
         out.write_all(&chunk)?;
     }
+    Ok(())
 }
 
 async fn short_text(response: Response) -> Result<String> {

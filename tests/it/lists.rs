@@ -3,10 +3,13 @@
 use std::fs;
 use std::io::{Cursor, Write};
 use std::net::TcpListener;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use assert_cmd::assert::Assert;
-use robocensus::loopback::Response;
+use assert_cmd::assert::{Assert, OutputAssertExt};
+use robocensus::loopback::{Close, Response};
 use serde_json::Value;
 
 use crate::import::summary;
@@ -23,14 +26,19 @@ fn zipped() -> Response {
     Response::file(zip.finish().unwrap().into_inner())
 }
 
+/// As when a server's keep-alive runs out just as the next request comes.
+fn hanging_up_on_reuse(response: Response) -> Response {
+    Response { close: Close::Never, ..response }
+}
+
 fn tranco() -> MockWeb {
     let limited = AtomicBool::new(false);
     Plan::new(move |request| match request.path.as_str() {
         "/daily_list_id?date=2001-01-01&subdomains=false" => Response::status(404),
         path if path.starts_with("/daily_list_id?date=20") => Response::file("DAILY"),
-        "/download_daily/DAILY" => Response::redirect("/files/daily.zip"),
+        "/download_daily/DAILY" => hanging_up_on_reuse(Response::redirect("/files/daily.zip")),
         "/files/daily.zip" => zipped(),
-        "/download_daily/PLAIN" => Response::status(403),
+        "/download_daily/PLAIN" => hanging_up_on_reuse(Response::status(403)),
         "/download/PLAIN/1000000" => Response::file(LIST),
         "/api/lists/id/PLAIN" => Response::file(r#"{"configuration": {"endDate": "2024-05-06"}}"#),
         "/download_daily/BUSY" if limited.swap(true, Ordering::Relaxed) => zipped(),
@@ -44,11 +52,15 @@ fn tranco() -> MockWeb {
     .start()
 }
 
-fn survey(web: &MockWeb, port: u16, flags: &str) -> Assert {
+fn command(web: &MockWeb, port: u16, flags: &str) -> Command {
     let mut command = web.command("survey");
     command.env("ROBOCENSUS_TRANCO_URL", format!("http://127.0.0.1:{port}"));
     command.env("ROBOCENSUS_CACHE_DIR", web.path("cache")).args(flags.split(' '));
-    assert_cmd::Command::from_std(command).assert()
+    command
+}
+
+fn survey(web: &MockWeb, port: u16, flags: &str) -> Assert {
+    command(web, port, flags).assert()
 }
 
 fn told(run: Assert) -> String {
@@ -86,6 +98,42 @@ fn the_manifest_and_report_say_which_tranco_list_it_was() {
     assert_eq!(list["top"], 5000);
     let report = fs::read_to_string(web.path("out/report.md")).unwrap();
     assert!(report.contains("PLAIN") && report.contains("Le Pochat"));
+}
+
+#[test]
+fn a_resumed_survey_keeps_its_list_when_the_latest_has_moved_on() {
+    let next_day = Arc::new(AtomicBool::new(false));
+    let clock = next_day.clone();
+    let web = Plan::new(move |request| match (&*request.path, clock.load(Ordering::Relaxed)) {
+        ("/robots.txt", false) => Response::raw([], Close::Never),
+        (path, false) if path.starts_with("/daily_list_id") => Response::file("OLD"),
+        (path, true) if path.starts_with("/daily_list_id") => Response::file("NEW"),
+        ("/download_daily/OLD", _) => zipped(),
+        ("/download_daily/NEW", _) => Response::file("1,c.test\n"),
+        _ => Response::status(404),
+    })
+    .start();
+    let same_command = || command(&web, web.web.http_port, "--allow-private --timeout=600");
+    let lists = || -> Vec<Value> {
+        let runs = fs::read_dir(web.path("reports/runs")).unwrap();
+        let mut runs: Vec<_> = runs.map(|run| run.unwrap().path()).collect();
+        runs.sort();
+        runs.iter().map(|run| summary(run)["manifest"]["list"]["tranco"]["id"].clone()).collect()
+    };
+    let mut first = same_command().stderr(Stdio::null()).spawn().unwrap();
+    while !web.requests().iter().any(|(_, request)| request.host == "a.test") {
+        assert_eq!(first.try_wait().unwrap(), None);
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    first.kill().and_then(|()| first.wait()).unwrap();
+
+    // The cache knows the latest list of today only.
+    fs::remove_dir_all(web.path("cache")).unwrap();
+    next_day.store(true, Ordering::Relaxed);
+    same_command().assert().success();
+    assert_eq!(lists(), ["OLD"]);
+    same_command().assert().success();
+    assert_eq!(lists(), ["OLD", "NEW"]);
 }
 
 #[test]
