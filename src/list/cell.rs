@@ -17,8 +17,9 @@ pub fn trimmed(cell: &[u8]) -> &str {
 /// The host of a bare name, an origin or a URL.
 pub fn host(cell: &str) -> Option<Host> {
     if let Ok(host) = cell.parse() {
-        return Some(host);
+        return Some(host).filter(|host| !is_quantity(host));
     }
+    let cell = cell.split_once(" #").map_or(cell, |(before_note, _)| before_note.trim_end());
     let is_scheme = |text: &str| text.bytes().all(|byte| byte.is_ascii_alphabetic());
     let after_scheme = cell.split_once("://").filter(|(scheme, _)| is_scheme(scheme));
     let rest = after_scheme.map_or(cell, |(_, rest)| rest);
@@ -31,6 +32,12 @@ pub fn host(cell: &str) -> Option<Host> {
     let place = after_scheme.and(authority.rsplit('@').next()).unwrap_or(authority);
     let without_port = place.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
     without_port.map_or(place, |(name, _)| name).parse().ok()
+}
+
+/// `2.3M` and `1.2e-05` have the form of a name.
+fn is_quantity(host: &Host) -> bool {
+    let is_numeric = |label: &str| label.starts_with(|first: char| first.is_ascii_digit());
+    is_numeric(host.as_str()) && host.tld().is_some_and(is_numeric)
 }
 
 /// A whole number as spreadsheets and people write it: `1234`, `1,234`, `1234.0`, `1.234E3`, `12.`.
@@ -61,12 +68,24 @@ mod tests {
 
     #[test]
     fn a_host_is_found_in_a_name_an_origin_or_a_url() {
-        for cell in ["A.test.", "a.test/", "a.test:8080", "HTTPS://u:p@a.test:443/x?y=b@c.test"] {
+        for cell in [
+            "A.test.",
+            "a.test  # a note",
+            "a.test/",
+            "a.test:8080",
+            "HTTPS://u:p@a.test:443/x?y=b@c.test",
+        ] {
             assert_eq!(host(cell).unwrap().as_str(), "a.test", "{cell}");
         }
-        for cell in
-            ["me@a.test", "*.a.test", "12.5", "two words.test", "/a.test", "# http://a.test"]
-        {
+        for cell in [
+            "me@a.test",
+            "*.a.test",
+            "12.5",
+            "2.3M",
+            "two words.test",
+            "/a.test",
+            "# http://a.test",
+        ] {
             assert_eq!(host(cell), None, "{cell}");
         }
     }

@@ -10,7 +10,6 @@ use super::rows::{Row, Rows};
 use crate::host::Host;
 
 const SAMPLE_ROWS: usize = 500;
-pub const MAX_COLUMNS: usize = 256;
 /// In order of preference. A space comes last, since it also stands inside cells.
 const SEPARATORS: [u8; 5] = *b",\t;| ";
 
@@ -42,6 +41,8 @@ pub struct Layout {
     pub first_line: u64,
     host_column: usize,
     rank_column: Option<usize>,
+    /// Plain names, one on a line.
+    is_plain: bool,
 }
 
 impl Layout {
@@ -69,7 +70,9 @@ impl Layout {
                 || host_at(row, host_column).is_some()
                 || rank_column.is_some_and(|column| cell::rank(row.cell(column)).is_some())
         };
+        let single = sites.iter().filter(|row| row.cells().len() == 1).count();
         Ok(Self {
+            is_plain: column.is_none() && header.is_none() && single * 2 > sites.len(),
             separator: first.separator(),
             header_line: header.map(|row| row.line),
             first_line: body.rows.iter().find(begins).map_or(0, |row| row.line),
@@ -87,6 +90,12 @@ impl Layout {
             !row.swallows_a_row(self.host_column),
             "line {} opens a quote that swallows the rows after it",
             row.line
+        );
+        ensure!(
+            !self.is_plain || (1..row.cells().len()).all(|column| host_at(row, column).is_none()),
+            "line {}, {}, has a host in a further column; put one on each line, or give --column 1",
+            row.line,
+            row.excerpt()
         );
         Ok(host_at(row, self.host_column))
     }
@@ -152,9 +161,14 @@ impl Sample {
             let split = sites.filter(|row| row.cells().len() > 1).count();
             if split * 2 > hosts { split } else { 0 }
         };
+        let is_prose = || {
+            let is_datum = |cell: &str| cell::host(cell).is_some() || cell::rank(cell).is_some();
+            let data = self.rows.iter().filter(|row| is_datum(row.cell(0))).count();
+            hosts.min(data) * 2 <= self.rows.len()
+        };
         match separator {
-            // Prose also has a host here and there.
-            b' ' if hosts * 2 <= self.rows.len() => (0, 0),
+            // An error message also has a host here and there.
+            b' ' if is_prose() => (0, 0),
             b' ' => (hosts.div_ceil(2), 0),
             _ => (hosts, cells()),
         }
@@ -165,9 +179,7 @@ impl Sample {
         let width = self.rows.iter().map(|row| row.cells().len()).max().unwrap_or(0);
         let counts = |counted: fn(&Host) -> bool| -> Vec<usize> {
             let hosts = |column| self.rows.iter().filter_map(move |row| host_at(row, column));
-            (0..width.min(MAX_COLUMNS))
-                .map(|column| hosts(column).filter(counted).count())
-                .collect()
+            (0..width).map(|column| hosts(column).filter(counted).count()).collect()
         };
         let names = counts(|host| host.tld().is_some());
         if names.iter().any(|&count| count > 0) { names } else { counts(|_| true) }
@@ -185,7 +197,9 @@ impl Sample {
         let has_host = |row: &Row| row.cells().any(|cell| cell::host(cell).is_some());
         let is_known = |row: &Row| {
             let known = |name: &str| HOST_HEADINGS.contains(&name) || name.contains("rank");
-            !has_host(row) && row.cells().any(|cell| known(&cell::heading(cell)))
+            // R writes `Root Domain` as `Root.Domain`, which has the form of a host.
+            let headings = || row.cells().map(cell::heading);
+            headings().any(|name| name == "rank" || (known(&name) && !has_host(row)))
         };
         let is_labelled = |row: &Row| {
             let first = row.cell(0);
@@ -196,7 +210,7 @@ impl Sample {
         let is_wide = self.rows.iter().any(|row| has_host(row) && row.cells().len() > 1);
         let (mut known, mut other, mut past_a_host) = (None, None, false);
         for (index, row) in self.rows.iter().enumerate() {
-            if has_host(row) && (known.is_some() || !is_labelled(row)) {
+            if has_host(row) && (known.is_some() || !(is_labelled(row) || is_known(row))) {
                 break;
             }
             past_a_host |= has_host(row);
@@ -259,7 +273,7 @@ fn is_host_heading(cell: &str) -> bool {
 
 /// The column of ranks, if there is one. Visitor counts, years and prices are not ranks.
 fn rank_column(sites: &[&Row], header: Option<&Row>, host_column: usize) -> Option<usize> {
-    let width = sites.iter().map(|row| row.cells().len()).max()?.min(MAX_COLUMNS);
+    let width = sites.iter().map(|row| row.cells().len()).max()?;
     let numbers = |column| -> Vec<u64> {
         sites.iter().filter_map(|row| cell::rank(row.cell(column))).collect()
     };

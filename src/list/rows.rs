@@ -10,6 +10,7 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use super::cell;
 
 const MAX_ROW_BYTES: usize = 64 << 10;
+pub const MAX_COLUMNS: usize = 256;
 const EXCERPT_CHARS: usize = 60;
 
 pub struct Rows<'file> {
@@ -72,8 +73,10 @@ impl<'file> Rows<'file> {
             ensure!(!lines.at_end, "line {} opens a quote that is never closed", lines.row_line);
             self.row.line = lines.row_line;
             self.row.spans_lines = lines.ended_lines > lines.row_line;
-            if self.row.separator == b' ' {
-                self.row.cells = self.row.cells.iter().filter(|cell| !cell.is_empty()).collect();
+            let is_aligned = self.row.separator == b' ';
+            if is_aligned || self.row.cells.len() > MAX_COLUMNS {
+                let cells = self.row.cells.iter().filter(|cell| !(is_aligned && cell.is_empty()));
+                self.row.cells = cells.take(MAX_COLUMNS).collect();
             }
             if self.row.cells().any(|cell| !cell.is_empty()) {
                 return Ok(Some(&self.row));

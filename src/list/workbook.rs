@@ -6,7 +6,8 @@ use std::io::{BufWriter, Read, Seek, Write};
 use anyhow::{Context, Result, bail, ensure};
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
-use super::layout::{self, MAX_COLUMNS};
+use super::layout;
+use super::rows::MAX_COLUMNS;
 use super::unpack::{check_room, scratch_file};
 
 const MAX_ROWS: u32 = 1 << 20;
