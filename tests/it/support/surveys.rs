@@ -91,8 +91,10 @@ impl Desk {
         for (name, text) in self.derived(folder) {
             assert!(!text.contains('\x1b'), "{name}");
             match Path::new(&name).extension().unwrap().to_str().unwrap() {
-                "html" | "svg" | "md" => {
-                    for live in ["<script", "<img", "a|b", "\u{202e}"] {
+                kind @ ("html" | "svg" | "md") => {
+                    // Only in Markdown does a bar end a table's cell.
+                    let bar = (kind == "md").then_some("a|b");
+                    for live in ["<script", "<img", "\u{202e}"].into_iter().chain(bar) {
                         assert!(!text.contains(live), "{name} holds {live}");
                     }
                 }
