@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     out: PathBuf,
 
-    /// Add a table of the distinct bodies
+    /// Add a table of the distinct bodies. A WARC file always has them
     #[arg(long)]
     bodies: bool,
 

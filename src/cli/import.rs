@@ -9,6 +9,7 @@ use jiff::civil::Date;
 use super::list::PartArgs;
 use super::report::{ReportFlags, publish};
 use super::{notice, output, typed_command};
+use crate::document::grouped;
 use crate::import::{Inputs, List, Options};
 use crate::list::{self, Selection};
 use crate::report;
@@ -62,7 +63,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let store =
         inputs.import(&claim, Options { list, date: args.date, command: typed_command() })?;
     for (reason, count) in store.manifest()?.import.unwrap_or_default().skipped {
-        notice(format_args!("Skipped {count}: {reason}"));
+        notice(format_args!("Skipped {}: {reason}", grouped(count)));
     }
     publish(&store, &claim, &args.flags)?;
     Ok(ExitCode::SUCCESS)

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::paths::Paths;
 use super::{Skips, source_name};
 use crate::capture::Capture;
 use crate::host::Host;
@@ -56,7 +57,8 @@ pub fn response_key(url: &Url) -> String {
     url.into()
 }
 
-pub fn gather(archives: &[PathBuf], parts: &[PathBuf], into: &Responses) -> Result<Notes> {
+pub fn gather(paths: &Paths, into: &Responses) -> Result<Notes> {
+    let Paths { archives, parts, other_files, .. } = paths;
     let cannot_import = |path: &Path| format!("cannot import {}", path.display());
     let progress = ProgressBar::new((archives.len() + parts.len()) as u64);
     let (sender, bundles) = sync_channel(BUNDLES_WAITING);
@@ -79,6 +81,7 @@ pub fn gather(archives: &[PathBuf], parts: &[PathBuf], into: &Responses) -> Resu
         progress.inc(1);
     }
     progress.finish_and_clear();
+    notes.skipped.add("file whose name does not end in .warc or .warc.gz", *other_files);
     notes.sources.sort();
     Ok(notes)
 }

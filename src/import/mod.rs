@@ -60,21 +60,21 @@ impl Inputs {
     }
 
     pub fn import(self, claim: &Claim, Options { list, date, command }: Options) -> Result<Store> {
-        let Paths { files, folders, archives, parts, .. } = self.paths;
+        let Self { paths, shards } = self;
         Store::create(claim, |batch| {
             let mut manifest = Manifest::begin(Kind::Folder, command);
             manifest.list = list.as_ref().map(|list| list.info.clone());
             manifest.finished_at = Some(manifest.started_at);
-            if let Some(shards) = self.shards {
+            if let Some(shards) = shards {
                 manifest = shards.store(batch, manifest.command)?;
-            } else if folders.is_empty() {
+            } else if paths.folders.is_empty() {
                 manifest.kind = Kind::Archive;
                 let responses = Responses::create(claim)?;
-                let notes = gather::gather(&archives, &parts, &responses)?;
+                let notes = gather::gather(&paths, &responses)?;
                 manifest = replay::store(batch, &responses, notes, list, manifest)?;
             } else {
-                let skipped = files.store(batch, list, date)?;
-                let sources = folders.iter().map(|path| source_name(path)).collect();
+                let skipped = paths.files.store(batch, list, date)?;
+                let sources = paths.folders.iter().map(|path| source_name(path)).collect();
                 manifest.import = Some(import_info(sources, skipped));
                 manifest.finished_at = Some(Timestamp::now());
             }
@@ -91,7 +91,7 @@ impl Inputs {
             folder.display()
         );
         let responses = Responses::create(claim)?;
-        let notes = gather::gather(&self.paths.archives, &self.paths.parts, &responses)?;
+        let notes = gather::gather(&self.paths, &responses)?;
         responses.keep(&serde_json::to_string(&notes)?)
     }
 }

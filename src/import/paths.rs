@@ -21,6 +21,8 @@ pub struct Paths {
     /// Made by `import --partial`.
     pub parts: Vec<PathBuf>,
     pub surveys: Vec<PathBuf>,
+    /// Met in the search for WARC files, and not named like one.
+    pub other_files: u64,
 }
 
 impl Paths {
@@ -42,7 +44,10 @@ impl Paths {
         let kinds: Vec<_> =
             kinds.iter().filter_map(|&(path, kind)| Some((path?.display(), kind))).collect();
         if let [(a, a_kind), (b, b_kind), ..] = kinds.as_slice() {
-            bail!("cannot mix {a_kind} ({a}) and {b_kind} ({b}); import one kind at a time");
+            bail!(
+                "cannot mix {a_kind} ({a}) and {b_kind} ({b}); import one kind at a time. If one \
+                 folder holds both, name what you want from it, as in FOLDER/*.warc.gz"
+            );
         }
         Ok(sorted)
     }
@@ -94,7 +99,9 @@ impl Paths {
             if entry.file_name().to_str().is_some_and(is_archive_name) {
                 self.archives.push(path);
                 found = true;
-            } else if path.is_dir() && depth > 0 {
+            } else if !path.is_dir() {
+                self.other_files += 1;
+            } else if depth > 0 {
                 found |= self.add_made_by_us(&path) || self.search(&path, depth - 1)?;
             }
         }

@@ -17,7 +17,7 @@ impl<'block> Response<'block> {
     pub fn parse(mut block: &'block [u8]) -> Option<Self> {
         loop {
             let head = Head::read(&mut block).ok()??;
-            let mut words = head.first_line().strip_prefix(b"HTTP/")?.split_str(" ");
+            let mut words = head.first_line().strip_prefix(b"HTTP/")?.fields();
             match words.nth(1)?.to_str().ok()?.parse().ok()? {
                 100..=199 => {}
                 status @ 200..=999 => return Some(Self { status, head, payload: block }),
@@ -35,18 +35,20 @@ impl<'block> Response<'block> {
             self.head.get(name).is_some_and(|value| value.to_ascii_lowercase().contains(word))
         };
         let coding = self.head.get("content-encoding");
+        let is_gzip = says("content-encoding", "gzip");
         let mut joined = Vec::new();
         let (wire, complete) = if !says("transfer-encoding", "chunked") {
             let length = self.head.get("content-length").and_then(|text| text.parse().ok());
             let is_short = length.is_some_and(|length: usize| length > self.payload.len());
-            (self.payload, coding.is_some() || !is_short)
+            // The length is that of the gzipped bytes, which prove their own end.
+            (self.payload, is_gzip || !is_short)
         } else if chunk_start(self.payload).is_some() {
             let complete = join_chunks(self.payload, &mut joined).is_some();
             (joined.as_slice(), complete)
         } else {
             (self.payload, true)
         };
-        let is_decoded = says("content-encoding", "gzip") && !wire.starts_with(b"\x1f\x8b");
+        let is_decoded = is_gzip && !wire.starts_with(b"\x1f\x8b");
         let mut decoder = BodyDecoder::new(coding.filter(|_| !is_decoded));
         decoder.push(wire);
         let body = decoder.finish()?;

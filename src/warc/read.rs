@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use flate2::bufread::MultiGzDecoder;
 use url::Url;
 
@@ -39,14 +39,20 @@ pub struct Reader<'input> {
 }
 
 impl<'input> Reader<'input> {
-    pub fn new(input: impl Read + 'input) -> io::Result<Self> {
+    pub fn new(input: impl Read + 'input) -> Result<Self> {
         let mut input = BufReader::with_capacity(BUFFER_BYTES, input);
         let input: Box<dyn Read> = if input.fill_buf()?.starts_with(b"\x1f") {
             Box::new(MultiGzDecoder::new(input))
         } else {
             Box::new(input)
         };
-        let input = BufReader::with_capacity(BUFFER_BYTES, input);
+        let mut input = BufReader::with_capacity(BUFFER_BYTES, input);
+        let start = input.fill_buf().map_err(|error| damaged(0, &error.into()))?;
+        ensure!(!start.is_empty(), "it is empty");
+        ensure!(
+            b"WARC/".iter().zip(start).all(|(a, b)| a == b),
+            "it is not a WARC file; to import robots.txt files, give the folder that holds them"
+        );
         Ok(Self {
             input,
             records: 0,
@@ -57,10 +63,7 @@ impl<'input> Reader<'input> {
     }
 
     pub fn next_entry(&mut self) -> Result<Option<Entry>> {
-        self.entry().map_err(|error| match self.records {
-            0 => error.context("it is not a WARC file"),
-            whole => error.context(format!("it is cut off or damaged after record {whole}")),
-        })
+        self.entry().map_err(|error| damaged(self.records, &error))
     }
 
     fn entry(&mut self) -> Result<Option<Entry>> {
@@ -81,20 +84,12 @@ impl<'input> Reader<'input> {
                 }
             }
         }
-        ensure!(self.records > 0, "it is empty");
         ensure!(!self.in_export, "the export lacks its last record");
         Ok(None)
     }
 
     /// Reads a record: its head, and its block into `self.block`.
     pub(super) fn record(&mut self) -> Result<Option<Head>> {
-        if self.records == 0 {
-            let start = self.input.fill_buf()?;
-            ensure!(
-                b"WARC/".iter().zip(start).all(|(a, b)| a == b),
-                "it does not begin with WARC/"
-            );
-        }
         let Some(head) = Head::read(&mut self.input)? else { return Ok(None) };
         ensure!(head.first_line().starts_with(b"WARC/"), "the next one does not begin with WARC/");
         let length = head.get("content-length").and_then(|text| text.parse().ok());
@@ -135,7 +130,9 @@ impl<'input> Reader<'input> {
         let mut hop = Hop { url: url.to_string(), address, status, ..Hop::default() };
         response.head.fields().for_each(|(name, value)| hop.keep_header(name, value));
         let is_success = (200..300).contains(&response.status);
-        let body = is_success.then(|| response.body(head.get("warc-truncated"))).transpose();
+        // The rest of a segmented record lies in `continuation` records, perhaps of another file.
+        let truncated = head.get("warc-segment-number").or(head.get("warc-truncated"));
+        let body = is_success.then(|| response.body(truncated)).transpose();
         hop.failure = body.as_ref().err().copied();
         let ending = Ending {
             fetched_at: head.get("warc-date").and_then(|text| text.parse().ok()),
@@ -146,6 +143,14 @@ impl<'input> Reader<'input> {
         };
         Ok(Entry::Response(url, Capture { ending, hops: vec![hop], body: body.ok().flatten() }))
     }
+}
+
+fn damaged(records: u64, cause: &Error) -> Error {
+    let place = match records {
+        0 => "in its first record".to_owned(),
+        whole => format!("after record {whole}"),
+    };
+    anyhow!("it is cut off or damaged {place} ({cause:#}); get a whole copy, or leave it out")
 }
 
 /// Wget writes the URL between angle brackets, as WARC 1.0 had it.

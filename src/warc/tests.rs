@@ -35,7 +35,7 @@ fn entries(file: &[u8]) -> anyhow::Result<Vec<Entry>> {
 }
 
 fn body(fields: &str, headers: &str, payload: &[u8]) -> Result<Body, Failure> {
-    let block = [b"HTTP/2 200\r\n", headers.as_bytes(), b"\r\n", payload].concat();
+    let block = [b"HTTP/2  200\r\n", headers.as_bytes(), b"\r\n", payload].concat();
     let Some(Entry::Response(url, capture)) = entries(&record(fields, &block)).unwrap().pop()
     else {
         panic!("no response");
@@ -57,6 +57,9 @@ fn a_payload_stored_decoded_is_not_decoded_again() {
 #[test]
 fn a_part_of_a_payload_never_passes_for_the_whole() {
     assert_eq!(body("", "Content-Length: 9\r\n", b"User"), Err(Failure::CutShort));
+    let plain = "Content-Encoding: identity\r\nContent-Length: 9\r\n";
+    assert_eq!(body("", plain, b"User"), Err(Failure::CutShort));
+    assert_eq!(body("WARC-Segment-Number: 1\r\n", "", b"User"), Err(Failure::CutShort));
     assert_eq!(body("", CHUNKED, b"4\r\nUser\r\n"), Err(Failure::CutShort));
     assert_eq!(body("WARC-Truncated: disconnect\r\n", "", b"User"), Err(Failure::CutShort));
     assert_eq!(body("WARC-Truncated: length\r\n", "", b"User").unwrap().extent, Extent::Truncated);

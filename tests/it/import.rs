@@ -100,6 +100,7 @@ fn files_are_found_however_they_are_named_and_the_rest_is_counted() {
 #[test]
 fn archives_give_one_visit_for_each_host() {
     let here = archives();
+    fs::write(here.path().join("warcs/deeper/c.warc.gz.open"), "").unwrap();
     run(&here, "import warcs --out out", 0);
     let out = here.path().join("out");
     let expected = [
@@ -115,6 +116,7 @@ fn archives_give_one_visit_for_each_host() {
     assert_eq!(summary["counts"]["illegal"], 2);
     let skipped = json!({
         "earlier capture of the same URL": 1,
+        "file whose name does not end in .warc or .warc.gz": 1,
         "other URL, to which no redirect leads": 1,
         "robots.txt of a host that was read by its other scheme": 2,
     });
@@ -158,12 +160,14 @@ fn bad_input_is_refused_and_leaves_no_survey() {
     let whole = response("https://a.test/robots.txt", 1, 200, CUT).repeat(2);
     let here = folder_of(&[
         ("cut.warc", &whole[..whole.len() - 9]),
+        ("short.warc", &whole[..9]),
         ("page.warc", &response("https://a.test/", 1, 200, "Hello")),
         ("files/a.test", CUT),
         ("notes/todo.txt", ""),
     ]);
     for (paths, cause) in [
         ("cut.warc", "cut.warc: it is cut off or damaged after record 1"),
+        ("short.warc", "cut off or damaged in its first record"),
         ("page.warc", "no response in the archives is for /robots.txt"),
         ("files/a.test", "not a WARC file"),
         ("files notes", "notes: it holds no"),
