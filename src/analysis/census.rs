@@ -11,7 +11,7 @@ use super::{Counts, Endings, SiteRow, Tally};
 use crate::lint::Reason;
 
 /// The last rank of each band.
-const BANDS: [u64; 7] = [100, 1_000, 5_000, 10_000, 100_000, 1_000_000, 10_000_000];
+const BANDS: [u64; 7] = [100, 1_000, 5_000, 10_000, 100_000, 1_000_000, u64::MAX];
 /// Several times the number of real top-level domains.
 const MAX_NAMES: usize = 10_000;
 
@@ -26,6 +26,7 @@ pub struct Census {
     pub reasons: BTreeMap<Reason, u64>,
     /// The sites in each of [`BANDS`] that are in no earlier one.
     bands: [Counts; BANDS.len()],
+    last_rank: u64,
     pub tlds: Breakdown,
     /// By the provider of a managed block in the file.
     pub managed: Breakdown,
@@ -50,6 +51,7 @@ impl Census {
         {
             *band += tally.counts;
         }
+        self.last_rank = self.last_rank.max(row.site.rank);
         self.tlds.add(row.site.host.tld().unwrap_or_default(), tally.counts);
 
         let Some(body) = row.body.filter(|_| lines.all > 0) else { return };
@@ -62,13 +64,13 @@ impl Census {
         self.domains.add(domain, row.site.position, lines.reasons);
     }
 
-    /// The counts of the top N, for each band that adds sites.
+    /// The counts of the top N, for each band that adds sites. The last ends with the list.
     pub fn bands(&self) -> Vec<(u64, Counts)> {
         let mut top = Counts::default();
         let filled = BANDS.into_iter().zip(self.bands).filter(|(_, band)| band.sites > 0);
         let widen = |(last, band)| {
             top += band;
-            (last, top)
+            (self.last_rank.min(last), top)
         };
         filled.map(widen).collect()
     }

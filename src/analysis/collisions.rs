@@ -4,6 +4,8 @@ use super::{AgentRow, BodyFacts};
 use crate::lint::Class;
 use crate::robots::{Dialect, Robots};
 
+const MAX_PARTNERS: usize = 64;
+
 /// Two different values, in different groups, that Google's parser takes for one crawler.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Collision {
@@ -20,8 +22,11 @@ pub fn collisions(text: &[u8], facts: &BodyFacts) -> Vec<Collision> {
     let named =
         facts.agents().filter(|row| !matches!(row.cut.class, Class::CatchAll | Class::Empty));
     let mut rows: Vec<_> = named.map(|row| (row.cut.token.to_ascii_lowercase(), row)).collect();
-    // Legal values come first, since landing on one is the clearest case.
-    rows.sort_unstable_by(|(a, x), (b, y)| (a, x.cut.class, x.line).cmp(&(b, y.cut.class, y.line)));
+    // Legal values come first, since landing on one is the clearest case. Lines come last, so
+    // that files with the same values in another order give the same pair.
+    rows.sort_unstable_by(|(a, x), (b, y)| {
+        (a, x.cut.class, x.value, x.line).cmp(&(b, y.cut.class, y.value, y.line))
+    });
 
     let starts = std::cell::LazyCell::new(|| -> Vec<usize> {
         let robots = Robots::parse(text, Dialect::Google);
@@ -44,8 +49,6 @@ pub fn collisions(text: &[u8], facts: &BodyFacts) -> Vec<Collision> {
     rows.chunk_by(|(a, _), (b, _)| a == b).filter_map(among).collect()
 }
 
-const MAX_PARTNERS: usize = 64;
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -66,10 +69,11 @@ mod tests {
     #[test]
     fn a_cut_name_collides_with_another_value_in_another_group() {
         assert_eq!(pairs(&[&["Googlebot News"], &["googlebot"]]), ["Googlebot News = googlebot"]);
-        assert_eq!(
-            pairs(&[&["Web Copier"], &["Web Zip"], &["Web Fetch"]]),
-            ["Web Zip = Web Copier"]
-        );
+        for [a, b, c] in
+            [["Web Copier", "Web Zip", "Web Fetch"], ["Web Zip", "Web Fetch", "Web Copier"]]
+        {
+            assert_eq!(pairs(&[&[a], &[b], &[c]]), ["Web Fetch = Web Copier"]);
+        }
         assert!(pairs(&[&["Googlebot News", "Googlebot"]]).is_empty());
         assert!(pairs(&[&["MJ12bot"], &["mj12bot"], &["CCBot/2.0"], &["CCBot"]]).is_empty());
     }

@@ -114,6 +114,11 @@ impl Effects {
         Self { runs, cut_changes_a_name_of_its_own }
     }
 
+    /// Roughly the memory that this holds, beyond its own size.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.runs)
+    }
+
     /// Each crawler of the built-in catalogue, in its order.
     pub fn crawlers(&self) -> impl Iterator<Item = (&'static Crawler, CrawlerEffect)> {
         let runs = self.runs.iter().map(|&(effect, n)| std::iter::repeat_n(effect, n.into()));

@@ -41,7 +41,7 @@ pub fn run(Args { old, new, newer, out }: Args) -> Result<ExitCode> {
     for (sites, phrase) in [
         (counts.comparable, "have a known answer both times"),
         (counts.body_changed, "changed their robots.txt"),
-        (counts.agents_changed, "changed its User-agent values"),
+        (counts.agents_changed, "changed their User-agent values"),
         (counts.page_changed, "changed only an HTML page, which is not a file"),
     ] {
         writeln!(text, "{:>width$} {phrase}", grouped(sites))?;

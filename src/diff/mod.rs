@@ -15,7 +15,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::document::{self, CsvFile, Notice, write_json};
+use crate::document::{self, CsvFile, Notice, Text, write_json};
 use crate::manifest::Manifest;
 use crate::parallel::map_in_order;
 use crate::store::Store;
@@ -34,6 +34,8 @@ const GENERATOR: &str = "robocensus diff";
 struct Survey {
     /// The last part of its folder's path.
     name: String,
+    /// Its date, unless it has none or shares it with another; then its name.
+    label: String,
     manifest: Manifest,
 }
 
@@ -41,12 +43,16 @@ struct Survey {
 /// The counts are those of the first against the last.
 pub fn write(folders: &[PathBuf], out: &Path, command: &str) -> Result<(PairCounts, Vec<Notice>)> {
     let stores: Vec<_> = folders.iter().map(|folder| Store::open(folder)).collect::<Result<_>>()?;
-    let describe = |(folder, store): (&PathBuf, &Store)| {
+    let manifests: Vec<_> = stores.iter().map(Store::manifest).collect::<Result<_>>()?;
+    let is_unique = |date: &_| manifests.iter().filter(|m| m.date == Some(*date)).count() == 1;
+    let describe = |(folder, manifest): (&PathBuf, &Manifest)| {
         let path = folder.canonicalize()?;
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Survey { name, manifest: store.manifest()? })
+        let date = manifest.date.filter(is_unique).map(|date| date.to_string());
+        let label = date.unwrap_or_else(|| Text::default().plain(&name).to_string());
+        Ok(Survey { name, label, manifest: manifest.clone() })
     };
-    let surveys: Vec<_> = folders.iter().zip(&stores).map(describe).collect::<Result<_>>()?;
+    let surveys: Vec<_> = folders.iter().zip(&manifests).map(describe).collect::<Result<_>>()?;
     claim(out)?;
 
     let mut changes = CsvFile::create(&out.join(CHANGES), change::HEADER)?;

@@ -14,7 +14,7 @@ use crate::counter::Counter;
 use crate::lint::Cut;
 
 /// Sites that a table names. changes.csv has them all.
-const NAMED_SITES: usize = 20;
+pub const NAMED_SITES: usize = 20;
 const TOP_VALUES: usize = 12;
 
 /// `counts` in diff.json.

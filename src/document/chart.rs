@@ -11,6 +11,7 @@ use crate::analysis::Share;
 /// What fits beside a bar's number on a phone.
 const LABEL_CHARS: usize = 26;
 const BAR_PITCH: usize = 40;
+const MARK: Tone = Tone::Orange;
 const LINES_HEIGHT: usize = 290;
 const LINES_TOP: f64 = 20.0;
 const LINES_BASE: f64 = 260.0;
@@ -205,7 +206,13 @@ impl Chart {
             next += 34 + label.len() * 7;
             (tone.class(), label, x)
         };
-        self.legend.iter().map(place).collect()
+        self.legend.iter().filter(|(tone, _)| self.shows(*tone)).map(place).collect()
+    }
+
+    fn shows(&self, tone: Tone) -> bool {
+        let Plot::Bars(bars) = &self.plot else { return true };
+        let has = |bar: &Bar| bar.parts.iter().any(|&(other, _)| other == tone);
+        bars.iter().any(|bar| has(bar) || (bar.mark.is_some() && tone == MARK))
     }
 
     /// An SVG file with its own title, legend and colours, which says what it shows.

@@ -29,8 +29,8 @@ struct Markdown<'a> {
 }
 
 impl Document {
-    /// Writes both pages, the tables and the charts. An earlier report may have left the tables and charts named in
-    /// `optional`; those that this one lacks are removed.
+    /// Writes both pages, the tables and the charts. An earlier report may have left those named
+    /// in `optional`; those that this one lacks are removed.
     pub fn write(&self, folder: &Path, optional: &[&str]) -> Result<()> {
         let (tables, charts) = (folder.join(TABLES), folder.join(CHARTS));
         let table_path = |name: &str| tables.join(format!("{name}.csv"));

@@ -62,7 +62,9 @@ impl Text {
                 Span::Strong(words) => write!(out, "**{}**", Inert(words)),
                 // Renderers differ on these within backticks, above all in a table.
                 Span::Code(code) if code.contains(['`', '|', '<', '>', '\\', '&']) => {
-                    write!(out, "<code>{}</code>", Inert(code))
+                    // GitHub would make a link of an address between these tags.
+                    let code = Inert(code).to_string().replace('.', "&#46;").replace(':', "&#58;");
+                    write!(out, "<code>{code}</code>")
                 }
                 Span::Code(code) => write!(out, "`{code}`"),
             };
@@ -121,6 +123,7 @@ mod tests {
             ("[a](b) *c*", "`[a](b) *c*`"),
             ("a|b`<i>", "<code>a&#124;b&#96;&lt;i&gt;</code>"),
             ("é\u{202e}\u{a0}", "<code>é&#92;u{202e}&#92;u{a0}</code>"),
+            ("| http://a.test", "<code>&#124; http&#58;//a&#46;test</code>"),
             ("", "(nothing)"),
         ] {
             assert_eq!(Text::default().value(value.as_bytes()).markdown(), markdown);

@@ -85,9 +85,6 @@ pub const BODIES: Schema = Schema {
     ],
 };
 
-/// About what one file's effects hold.
-const EFFECTS_BYTES: usize = 256;
-
 /// Which of the larger tables are written.
 #[derive(Debug, Clone, Copy)]
 pub struct Wanted {
@@ -102,7 +99,7 @@ struct Analysis {
 
 impl Footprint for Analysis {
     fn footprint(&self) -> usize {
-        size_of::<Self>() + self.facts.bytes() + self.effects.as_ref().map_or(0, |_| EFFECTS_BYTES)
+        size_of::<Self>() + self.facts.bytes() + self.effects.as_ref().map_or(0, Effects::bytes)
     }
 }
 

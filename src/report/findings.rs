@@ -19,8 +19,6 @@ use crate::store::{Footprint, Order, Record, Store};
 const TOP_VALUES: usize = 25;
 const TOP_OTHERS: usize = 10;
 const TOP_CLUSTERS: usize = 8;
-/// What the effects of a file that names many crawlers come to.
-const EFFECTS_BYTES: usize = 512;
 /// Parts the two values of a collision, neither of which can hold it.
 pub const PAIR_SEPARATOR: u8 = b'\n';
 
@@ -156,7 +154,7 @@ impl Footprint for Reading {
     fn footprint(&self) -> usize {
         let keys = self.illegal.iter().chain(&self.collisions).map(Vec::len);
         let lengths = keys.chain(self.providers.iter().map(String::len));
-        let effects = self.effects.as_ref().map_or(0, |_| EFFECTS_BYTES);
+        let effects = self.effects.as_ref().map_or(0, Effects::bytes);
         size_of::<Self>()
             + effects
             + self.facts.bytes()

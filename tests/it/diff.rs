@@ -71,6 +71,7 @@ fn edits_are_told_from_list_churn_and_fetch_failures() {
             "zzz.test,list,entered,,,ok",
         ]
     );
+    assert!(desk.text("diff/report.md").contains("2 surveys compared · old to new"));
     let moves = ["key", "before", "list", "fetch", "owner", "after"];
     assert_eq!(table(&desk.json("diff/diff.json"), "movement", &moves)[1], "illegal 6 1 0 0 7");
 }
@@ -131,7 +132,9 @@ fn three_surveys_give_a_trend_on_the_sites_that_all_have() {
         ["2025-01-01 0 2", "2025-02-01 1 2", "2025-05-01 2 2"]
     );
     assert_eq!(table(&json, "steps", &["entered", "left", "body_changed"]), ["0 1 1", "1 0 1"]);
-    assert_eq!(desk.text("diff/charts/trend.svg").matches("<circle").count(), 12);
+    let chart = desk.text("diff/charts/trend.svg");
+    assert_eq!(chart.matches("<circle").count(), 12);
+    assert!(chart.contains("3 stored corpora compared · 2025-01-01 to 2025-05-01"));
 
     desk.run(&["diff", "may", "jan", "--out", "diff"]).success();
     assert_eq!(notices(&desk.json("diff/diff.json")), ["out_of_order", "stored_corpus"]);

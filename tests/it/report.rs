@@ -68,11 +68,11 @@ fn the_summary_counts_sites_in_every_way() {
     assert_eq!(summary["counts"], counts);
     assert_eq!(notices(&summary), ["stored_corpus"]);
     let rows = |name, keys: &[&str]| table(&summary, name, keys);
-    assert_eq!(rows("funnel", &["sites"]), ["5", "1", "1", "0", "1", "0"]);
+    assert_eq!(rows("funnel", &["sites"]), ["5", "1", "1", "0", "0", "1", "0"]);
     assert_eq!(rows("headline", &["sites", "published", "published_of"])[1], "5 582 2725");
     assert_eq!(
         rows("rank_bands", &["top", "sites", "illegal"]),
-        ["100 2 2", "1000 4 4", "5000 8 5"]
+        ["100 2 2", "1000 4 4", "1004 8 5"]
     );
     assert_eq!(rows("tlds", &["tld", "sites", "in_name"]), ["example 5 1", "test 3 3"]);
     assert_eq!(rows("counted_once", &["with_user_agent", "in_name"]), ["5 4", "3 2", "4 3"]);
@@ -150,6 +150,25 @@ fn a_survey_with_no_file_still_has_a_report() {
     desk.import("out", &[("a.test", "<html></html>")], &[]);
     assert!(desk.text("out/report.md").contains("no robots.txt with a User-agent line was read"));
     assert!(desk.derived("out").values().all(|text| !text.contains("NaN")));
+}
+
+#[test]
+fn the_opening_says_only_what_is_so() {
+    let page = sample().text("out/report.md");
+    for words in ["for another 1 the answer is unknown", "| Imported by |", "Nothing was fetched"] {
+        assert!(page.contains(words), "{words}");
+    }
+    let desk = Desk::new();
+    for (name, values, said, unsaid) in [
+        ("legal", &["GPTBot"][..], "**None of the 1 had", "inside a name"),
+        ("digit", &["AI2Bot", "CCBot/2.0"], "is read as `AI`).", "only a suffix is lost"),
+        ("suffix", &["CCBot/2.0"], "\nOn 1 site only a suffix is lost", "inside a name"),
+    ] {
+        desk.import(name, &[("a.test", blocking(values))], &[]);
+        let page = desk.text(&format!("{name}/report.md"));
+        let (opening, _) = page.split_once("\n## ").unwrap();
+        assert!(opening.contains(said) && !opening.contains(unsaid), "{opening}");
+    }
 }
 
 #[test]

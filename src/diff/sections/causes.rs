@@ -48,7 +48,8 @@ fn movement(totals: &Totals) -> Table {
         let start = [Cell::words(measure.key()), Cell::words(measure.label()), sum(|s| s.before)];
         start.into_iter().chain(moves).chain([sum(|shift| shift.after)]).collect()
     };
-    let caption = "Each headline count, from the first survey to the last";
+    let caption =
+        "Each headline count from the first survey to the last, with the net change by cause";
     Table::new("movement", caption, columns, Measure::VARIANTS.iter().map(row))
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Kind, Spread, Totals};
-use crate::diff::totals::Entry;
+use crate::diff::totals::{Entry, NAMED_SITES};
 use crate::document::{
     Bar, Block, Cell, Chart, Column, Plot, Section, Table, Tone, grouped, plural,
 };
@@ -21,7 +21,8 @@ pub fn lines(totals: &Totals) -> Section {
         Block::prose(format!(
             "**{} fixed a line**, by giving an illegal value its legal form, and **{} broke one**, \
              by doing the reverse. Besides, {} added a new illegal value and {} dropped one. The \
-             tables name the best-ranked sites; `changes.csv` has them all.",
+             tables name up to {NAMED_SITES} sites each, in the order of the list; `changes.csv` has \
+             them all.",
             sites(Kind::Fixed),
             sites(Kind::Broke),
             sites(Kind::IllegalAdded),
@@ -47,8 +48,11 @@ fn roll(
     columns: impl IntoIterator<Item = Column>,
     example: fn(&Entry) -> Vec<Cell>,
 ) -> Block {
-    let label =
-        if matches!(kind, Kind::AiBlocked | Kind::AiAllowed) { "Crawlers" } else { "Values" };
+    let label = if matches!(kind, Kind::AiBlocked | Kind::AiAllowed) {
+        "Crawlers in all"
+    } else {
+        "Values in all"
+    };
     let site = [Column::number("rank", ""), Column::words("domain", "Site")];
     let columns = site.into_iter().chain(columns).chain([Column::number("changes", label)]);
     let row = |((rank, domain), entry): (&(u64, String), &Entry)| {
@@ -80,7 +84,7 @@ pub fn values(spread: &Spread) -> Section {
         true => Block::prose("No value is on more of the comparable sites than before."),
         false => Block::Chart(Chart {
             name: "spreading",
-            title: "The values that gained the most comparable sites".to_owned(),
+            title: "The values that gained the most comparable sites, net".to_owned(),
             legend: vec![(Tone::Blue, "Legal"), (Tone::Orange, "Illegal")],
             plot: Plot::Bars(spread.rising.iter().map(bar).collect()),
         }),

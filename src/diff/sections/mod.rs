@@ -8,7 +8,7 @@ mod trend;
 use super::Survey;
 use super::change::Kind;
 use super::totals::{Spread, Totals};
-use crate::analysis::{Measure, Share};
+use crate::analysis::{Counts, Measure, Share};
 use crate::document::{Block, Document, Figure, grouped, percent, plural};
 
 /// The tables and charts that not every diff has.
@@ -25,15 +25,26 @@ pub fn document(surveys: &[Survey], totals: &Totals, spread: &Spread, command: &
         edits::ai_policy(totals),
         surveys::section(surveys, totals, command),
     ]);
-    let [first, last] =
-        [surveys.first(), surveys.last()].map(|s| s.map(Survey::label).unwrap_or_default());
     Document {
         title: "What changed in robots.txt".to_owned(),
-        kicker: format!("{} compared · {first} to {last}", plural(surveys.len() as u64, "survey")),
+        kicker: surveys::describe(surveys),
         notices: surveys::notices(surveys, totals),
         opening: opening(totals),
         sections,
     }
+}
+
+/// What a reader would have found by setting the two reports side by side, if that differs.
+fn whole_lists(totals: &Totals) -> Option<String> {
+    let illegal = |counts: Counts| percent(counts.share(Measure::Illegal));
+    let whole = [totals.surveys.first()?.counts, totals.surveys.last()?.counts].map(illegal);
+    let [before, after] = &whole;
+    (whole != [totals.comparable.before, totals.comparable.after].map(illegal)).then(|| {
+        format!(
+            " Over the whole lists the share is {before}, then {after}, but those figures are of \
+             different sites."
+        )
+    })
 }
 
 fn opening(totals: &Totals) -> Vec<Block> {
@@ -45,17 +56,20 @@ fn opening(totals: &Totals) -> Vec<Block> {
         )];
     }
     let share = |sites| percent(Share::new(sites, counts.comparable));
-    let [before, after] =
-        [totals.comparable.before, totals.comparable.after].map(|c| c.share(Measure::Illegal));
+    let [before, after] = [totals.comparable.before, totals.comparable.after].map(|counts| {
+        let share = counts.share(Measure::Illegal);
+        format!("{} of {} ({})", grouped(share.count), grouped(share.of), percent(share))
+    });
     let figure = |label, sites| Figure {
         number: grouped(sites),
         label,
         note: format!("{} of {}", share(sites), plural(counts.comparable, "site")),
     };
+    let when = if totals.surveys.len() > 2 { "the first and the last time" } else { "both times" };
     vec![
         Block::prose(format!(
-            "Of {} with a known answer both times, **{} ({}) changed their robots.txt**, and {} \
-             changed which User-agent values it holds. Apart from those, {} entered the list and \
+            "Of {} with a known answer {when}, **{} ({}) changed their robots.txt**, and on {} \
+             the User-agent values changed. Apart from those, {} entered the list and \
              {} left it.",
             plural(counts.comparable, "site"),
             grouped(counts.body_changed),
@@ -65,14 +79,9 @@ fn opening(totals: &Totals) -> Vec<Block> {
             grouped(counts.left),
         )),
         Block::prose(format!(
-            "Among those with User-agent lines, the sites with an illegal value were {} of {} ({}) \
-             and are now {} of {} ({}). The policy for an AI crawler changed on {}.",
-            grouped(before.count),
-            grouped(before.of),
-            percent(before),
-            grouped(after.count),
-            grouped(after.of),
-            percent(after),
+            "On these comparable sites, {before} files with User-agent lines had an illegal value \
+             before, and {after} do now.{} The policy for an AI crawler changed on {}.",
+            whole_lists(totals).unwrap_or_default(),
             plural(totals.ai_policy_changed, "site"),
         )),
         Block::Figures(vec![

@@ -3,14 +3,21 @@
 use super::{Survey, Totals};
 use crate::diff::totals::SurveyTotals;
 use crate::document::{Block, Cell, Column, Notice, Section, Table, Text};
+use crate::manifest::Kind;
 use crate::report::{self, counts_table};
 
-impl Survey {
-    /// Its date, or failing that its name.
-    pub(super) fn label(&self) -> String {
-        let name = || Text::default().plain(&self.name).to_string();
-        self.manifest.date.map_or_else(name, |date| date.to_string())
-    }
+/// One line, such as "2 surveys compared · 2025-01-01 to 2025-02-01".
+pub fn describe(surveys: &[Survey]) -> String {
+    let all = |kinds: &[Kind]| surveys.iter().all(|survey| kinds.contains(&survey.manifest.kind));
+    let nouns = [
+        (&[Kind::Survey][..], "surveys"),
+        (&[Kind::Demo], "demonstrations"),
+        (&[Kind::Folder, Kind::Archive], "stored corpora"),
+    ];
+    let noun = nouns.iter().find(|(kinds, _)| all(kinds));
+    let noun = noun.map_or("sources of different kinds", |(_, noun)| noun);
+    let [first, last] = [surveys.first(), surveys.last()].map(|s| s.map_or("", |s| &s.label));
+    format!("{} {noun} compared · {first} to {last}", surveys.len())
 }
 
 pub fn notices(surveys: &[Survey], totals: &Totals) -> Vec<Notice> {
@@ -57,7 +64,7 @@ pub fn section(surveys: &[Survey], totals: &Totals, command: &str) -> Section {
         ]
     };
     let both = || surveys.iter().zip(&totals.surveys);
-    let whole = both().map(|(survey, totals)| (Cell::Words(survey.label()), totals.counts));
+    let whole = both().map(|(survey, totals)| (Cell::Words(survey.label.clone()), totals.counts));
     let caption = "Each whole survey. Shares are of its sites with User-agent lines";
     let blocks = vec![
         Table::new("surveys", "The surveys, as they were given", columns, both().map(row)).into(),

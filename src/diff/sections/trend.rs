@@ -15,11 +15,11 @@ pub fn section(surveys: &[Survey], totals: &Totals) -> Section {
     let lines = TONES.into_iter().zip(Measure::CUTS);
     let chart = Chart {
         name: "trend",
-        title: "Share of the panel's sites with User-agent lines".to_owned(),
+        title: "Illegal values, as shares of the panel's sites with User-agent lines".to_owned(),
         legend: lines.clone().map(|(tone, measure)| (tone, measure.label())).collect(),
         plot: Plot::Lines { places: places(surveys), series: lines.map(series).collect() },
     };
-    let rows = surveys.iter().map(|survey| Cell::Words(survey.label())).zip(panels());
+    let rows = surveys.iter().map(|survey| Cell::Words(survey.label.clone())).zip(panels());
     let blocks = vec![
         Block::prose(format!(
             "The panel is the {} with a known answer in every survey, so that neither the list nor \
@@ -43,7 +43,11 @@ fn places(surveys: &[Survey]) -> Vec<(f64, String)> {
     let offsets = days.filter(|days| days.is_sorted_by(|a, b| a < b));
     let offsets = offsets.unwrap_or_else(|| (0..surveys.len()).map(|n| n as f64).collect());
     let span = offsets.last().copied().unwrap_or(1.0);
-    offsets.iter().zip(surveys).map(|(offset, survey)| (offset / span, survey.label())).collect()
+    offsets
+        .iter()
+        .zip(surveys)
+        .map(|(offset, survey)| (offset / span, survey.label.clone()))
+        .collect()
 }
 
 fn steps(surveys: &[Survey], totals: &Totals) -> Table {
@@ -59,7 +63,7 @@ fn steps(surveys: &[Survey], totals: &Totals) -> Table {
     let row = |(pair, c): (&[Survey; 2], &PairCounts)| {
         let counts = [c.entered, c.left, c.comparable, c.body_changed, c.agents_changed];
         pair.iter()
-            .map(|survey| Cell::Words(survey.label()))
+            .map(|survey| Cell::Words(survey.label.clone()))
             .chain(counts.map(Cell::Count))
             .collect()
     };

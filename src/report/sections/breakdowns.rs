@@ -2,7 +2,7 @@
 
 use super::Findings;
 use crate::analysis::{Counts, Measure};
-use crate::document::{Block, Cell, Column, Section, Table, grouped, percent, plural};
+use crate::document::{Block, Cell, Column, Section, Table, Text, grouped, percent, plural};
 use crate::report::findings::Clustering;
 use crate::store::Record;
 
@@ -94,10 +94,10 @@ fn repetition(findings: &Findings) -> Vec<Block> {
         let hash = body.map(|body| body.sha256.to_string()).unwrap_or_default();
         vec![Cell::code(site.host.as_str()), Cell::Count(size), Cell::Words(hash)]
     };
-    let caption = "The bodies that most sites share, and that add most illegal values";
+    let caption = "The most widely shared bodies, overall and among those with an illegal value";
     blocks.push(clusters("body_clusters", caption, bodies, columns, body).into());
     let domain = |record: &Record| vec![Cell::code(record.site.host.registrable())];
-    let caption = "The domains with the most sites, and that add most illegal values";
+    let caption = "The domains with the most sites, and with the most that have an illegal value";
     let columns = [Column::words("domain", "Domain")];
     blocks.push(clusters("domain_clusters", caption, domains, columns, domain).into());
     blocks
@@ -123,25 +123,25 @@ fn clusters(
 
 fn managed(findings: &Findings) -> [Block; 3] {
     let (providers, _) = findings.census.managed.largest(TOP_PROVIDERS);
-    let found = match providers.first() {
-        None => "No file here holds one.".to_owned(),
-        Some((_, counts)) => format!(
-            "The most frequent provider's is on {} of {}.",
-            grouped(counts.sites),
-            plural(findings.counts().with_user_agent, "site")
-        ),
+    let text = Text::markup(
+        "A CDN can add a marked block of its own to a site's file, so that one decision shows on \
+         many sites. ",
+    );
+    let text = match providers.first() {
+        None => text.then("No file here holds one."),
+        Some((provider, counts)) => text
+            .then("The most frequent here is that of ")
+            .value(provider.as_bytes())
+            .then(&format!(
+                ", on {} of {} with User-agent lines.",
+                grouped(counts.sites),
+                plural(findings.counts().with_user_agent, "site")
+            )),
     };
     let rows = providers.into_iter().map(|(provider, counts)| (Cell::code(provider), counts));
     let caption = "The sites with a managed block. The whole file counts, not the block alone";
     let mut table =
         counts_table("managed_blocks", caption, Column::words("provider", "Provider"), rows);
     table.hide("with_user_agent");
-    [
-        Block::Subheading("Blocks written by a CDN"),
-        Block::prose(format!(
-            "A CDN can add a marked block of its own to a site's file, so that one decision shows \
-             on many sites. {found}"
-        )),
-        table.into(),
-    ]
+    [Block::Subheading("Blocks written by a CDN"), Block::Paragraph(text), table.into()]
 }

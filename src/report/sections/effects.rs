@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use strum::EnumMessage;
+
 use crate::analysis::Share;
 use crate::analysis::effects::{CrawlerCounts, DialectCounts, EffectCounts};
 use crate::document::{Bar, Block, Cell, Chart, Column, Plot, Section, Table, Tone};
@@ -14,20 +16,23 @@ const MOST_MISSED: usize = 12;
 
 /// The section's finding, for the opening.
 pub fn finding(effects: &EffectCounts) -> Block {
-    let share = |sites| percent(Share::new(sites, effects.sites));
+    let on = |sites| match sites {
+        0 => "on no site".to_owned(),
+        _ => {
+            format!("on {} ({})", plural(sites, "site"), percent(Share::new(sites, effects.sites)))
+        }
+    };
     let most = most_affected(effects)
         .first()
-        .map(|crawler| format!(", most often {} ({})", crawler.name, grouped(crawler.cut_changes)));
+        .filter(|crawler| crawler.cut_changes > 1)
+        .map(|c| format!(", most often for {} ({})", c.name, grouped(c.cut_changes)));
     Block::prose(format!(
-        "On **{}** ({} of the {} whose file was read) a cut changes the answer of Google's parser \
-         to whether a known crawler may fetch the home page{}. On {} ({}) seven real parsers do \
-         not all give the same answer.",
-        plural(effects.cut_changes, "site"),
-        share(effects.cut_changes),
-        grouped(effects.sites),
+        "Among the {} read, a cut changes whether Google's parser would let a known crawler fetch the \
+         home page **{}**{}. Seven parsers in common use disagree on that question {}.",
+        plural(effects.sites, "file"),
+        on(effects.cut_changes),
         most.unwrap_or_default(),
-        plural(effects.parsers_disagree, "site"),
-        share(effects.parsers_disagree),
+        on(effects.parsers_disagree),
     ))
 }
 
@@ -43,7 +48,7 @@ fn affected_table(effects: &EffectCounts) -> Table {
     let columns = [
         Column::words("crawler", "Crawler"),
         Column::words("operator", "Operator"),
-        Column::number("listed", "Listed on"),
+        Column::number("listed", "Has a line on"),
         Column::number("cut_changes", "Verdict changed on"),
     ];
     let row = |c: &CrawlerCounts| {
@@ -98,18 +103,24 @@ fn sites(effects: &EffectCounts) -> [Block; 4] {
     let differs = |&dialect: &Dialect| {
         vec![
             Cell::code(dialect.name()),
+            Cell::words(dialect.get_documentation().unwrap_or_default().replace('`', "")),
             Cell::share(effects.differs_from_google[dialect], effects.sites),
         ]
     };
     let others = Dialect::ALL.iter().filter(|&&dialect| dialect != Dialect::Google).map(differs);
-    let parser_columns = [Column::words("dialect", "Parser"), Column::share("sites", "Sites")];
-    let caption = "Sites where a parser's verdict for a known crawler is not that of Google's";
+    let parser_columns = [
+        Column::words("dialect", "Parser"),
+        Column::words("description", "What it is"),
+        Column::share("sites", "Sites"),
+    ];
+    let caption = "Sites where a parser's verdict for some known crawler differs from Google's";
     [
         Block::prose(format!(
-            "Many cuts are harmless. To find the others, each file was asked whether each of {} \
-             known crawlers may fetch `/`. A cut changes the verdict if Google's parser would \
-             answer otherwise were every name read whole. This is what a parser would do: a \
-             crawler with a digit in its name may well run another, or ask under its cut name.",
+            "A cut can be harmless. To find those that are not, we asked of each file whether each \
+             of {} known crawlers may fetch `/`. A cut changes that verdict if Google's parser \
+             would answer differently with every name read whole. These are a parser's answers, \
+             not a crawler's behaviour: one with a digit in its name may well use another parser, \
+             or ask under its cut name.",
             effects.crawlers.len()
         )),
         Table::new("effects", "Of the sites whose file was read", columns, rows).into(),
@@ -128,7 +139,7 @@ fn ai_crawlers(effects: &EffectCounts) -> Vec<Block> {
         return blocks;
     }
     blocks.push(Block::prose(
-        "A crawler is **meant to be blocked** if a line was written for it and its group denies \
+        "A crawler is **meant to be blocked** if a line was written for it and its rules deny \
          `/`. The block **misses** if a parser lets the crawler in all the same. A crawler is \
          assumed to give its parser its full name.",
     ));
@@ -141,12 +152,13 @@ fn ai_crawlers(effects: &EffectCounts) -> Vec<Block> {
     let mut worst: Vec<_> = crawlers.iter().copied().filter(|c| missed(c) > Some(0)).collect();
     worst.sort_by_key(|crawler| Reverse(missed(crawler)));
     worst.truncate(MOST_MISSED);
-    let meant: Count = ("meant_blocked", "Meant", |crawler| crawler.meant_blocked);
-    let listed: Count = ("listed", "Listed", |crawler| crawler.listed);
+    let meant: Count = ("meant_blocked", "Meant to block", |crawler| crawler.meant_blocked);
+    let listed: Count = ("listed", "Has a line", |crawler| crawler.listed);
     let caption = "The blocks that miss most: sites where a crawler is meant to be blocked, and \
                    where each parser lets it in";
     blocks.push(by_dialect("ai_most_missed", caption, &worst, meant, |c| c.missed).into());
-    let caption = "Named: sites where each parser applies a group of its own to an AI crawler";
+    let caption =
+        "Named: sites where each parser gives the crawler a group other than the catch-all";
     blocks.push(by_dialect("ai_named", caption, &crawlers, listed, |c| c.named).folded().into());
     let caption = "Blocked: sites where each parser denies `/`, through the catch-all too";
     blocks.push(by_dialect("ai_blocked", caption, &crawlers, meant, |c| c.blocked).folded().into());
@@ -160,7 +172,7 @@ fn chart(crawlers: &[&CrawlerCounts]) -> Chart {
         let (meant, missed) = (crawler.meant_blocked, crawler.dialects[Dialect::Google].missed);
         let note = match missed {
             0 => plural(meant, "site"),
-            _ => format!("{} of {} miss", grouped(missed), grouped(meant)),
+            _ => format!("let in on {} of {}", grouped(missed), grouped(meant)),
         };
         let parts = vec![(Tone::Blue, (meant - missed) as f64), (Tone::Orange, missed as f64)];
         Bar { label: crawler.name.to_owned(), note, parts, ..Bar::default() }

@@ -2,7 +2,7 @@
 
 use super::Findings;
 use crate::analysis::{Census, Detail, Outcome, Share, Standing};
-use crate::capture::Failure;
+use crate::capture::{Failure, Stage};
 use crate::document::{Bar, Block, Cell, Chart, Column, Plot, Section, Table, Tone};
 use crate::document::{grouped, percent, plural};
 
@@ -14,18 +14,21 @@ struct Step {
 }
 
 /// Every listed site is in exactly one step.
-fn steps(census: &Census) -> [Step; 6] {
+fn steps(census: &Census) -> [Step; 7] {
     let (outcomes, with) = (&census.tally.outcomes, census.tally.counts.with_user_agent);
     let no_website = census.endings.failed(Failure::means_no_website);
+    let not_stored = census.endings.failed(|failure| failure.stage() == Stage::NotCaptured);
     let [read, no_file, unknown, excluded] =
         [Standing::Read, Standing::NoFile, Standing::Unknown, Standing::NotVisited]
             .map(|standing| outcomes.standing(standing));
+    let unreadable = unknown - no_website - not_stored;
     [
         ("with_user_agent", "File with User-agent lines", Tone::Blue, with),
-        ("without_user_agent", "File without any", Tone::Sky, read - with),
-        ("no_file", "No file", Tone::Sky, no_file),
+        ("without_user_agent", "File with no such line", Tone::Sky, read - with),
+        ("no_file", "No file", Tone::Amber, no_file),
         ("no_website", "Unknown: no website", Tone::Grey, no_website),
-        ("unreadable", "Unknown: could not be read", Tone::Grey, unknown - no_website),
+        ("unreadable", "Unknown: could not be read", Tone::Grey, unreadable),
+        ("not_stored", "Unknown: not in the data", Tone::Grey, not_stored),
         ("excluded", "Excluded, not visited", Tone::Grey, excluded),
     ]
     .map(|(key, label, tone, sites)| Step { key, label, tone, sites })
@@ -57,7 +60,7 @@ pub fn section(findings: &Findings) -> Section {
         Block::prose(
             "Every listed site is counted exactly once. A site that could not be read is \
              **unknown**: it is never taken for a site without a file, and it is left out of \
-             every share of files.",
+             every share of files. “No file” is a 400, 404 or 410, or an HTML page in its place.",
         ),
         Chart { name: "funnel", title, legend: Vec::new(), plot: Plot::Bars(bars) }.into(),
         Table::new("funnel", "The steps as a table", columns, steps.iter().map(row))
@@ -67,8 +70,8 @@ pub fn section(findings: &Findings) -> Section {
     ];
     if census.truncated > 0 {
         blocks.push(Block::prose(format!(
-            "On {} the body ran past 512,000 bytes. Only the whole lines before that count, as \
-             for Google's crawler.",
+            "On {} only the start of the body was kept: at most 512,000 bytes, which is as much \
+             as Google's crawler reads. The whole lines in it count.",
             plural(census.truncated, "site")
         )));
     }

@@ -16,7 +16,7 @@ pub fn section(findings: &Findings) -> Section {
         .plain(&published.title)
         .then(&format!(
             "”, for the top {} sites. Its list, date and code are not available, so a difference \
-             can come from any of the three. The range under each share is its 95% Wilson interval.",
+             can come from any of the three. The range with each share is its 95% Wilson interval.",
             grouped(published.counts.sites)
         ));
     let columns = [
@@ -39,6 +39,7 @@ pub fn section(findings: &Findings) -> Section {
         Block::Paragraph(source),
         Table::new("headline", "The five headline counts", columns, rows).into(),
     ];
+    blocks.push(Block::prose(format!("{} {OTHER_DENOMINATORS}", first_denominator(findings))));
     if counts.with_user_agent > 0 {
         blocks.push(chart(findings).into());
     }
@@ -47,6 +48,18 @@ pub fn section(findings: &Findings) -> Section {
         blocks.extend(reasons(findings));
     }
     Section { id: "counts", heading: "The counts", blocks }
+}
+
+const OTHER_DENOMINATORS: &str = "The other four are shares of the sites with User-agent lines.";
+
+fn first_denominator(findings: &Findings) -> &'static str {
+    match findings.manifest.list {
+        Some(_) => "The first share is of all listed sites, the unknown ones included.",
+        None => {
+            "The first share is of the sites that the corpus holds, so it cannot be compared with \
+             the published one."
+        }
+    }
 }
 
 fn chart(findings: &Findings) -> Chart {
@@ -59,7 +72,7 @@ fn chart(findings: &Findings) -> Chart {
     };
     Chart {
         name: "headline",
-        title: "Share of the sites with User-agent lines".to_owned(),
+        title: "Illegal values, as shares of the sites with User-agent lines".to_owned(),
         legend: vec![(Tone::Sky, "Here, with its 95% interval"), (Tone::Orange, "Published")],
         plot: Plot::Bars(Measure::CUTS.map(bar).into()),
     }
@@ -82,14 +95,20 @@ fn readings(findings: &Findings) -> [Block; 3] {
         let share = |sites| Cell::share(sites, counts.with_user_agent);
         vec![Cell::words(reading), Cell::words(suffix), share(counts.illegal - sites), share(sites)]
     });
+    let range = match [counts.suffix_only_narrow, counts.suffix_only_wide] {
+        [narrow, wide] if narrow == wide => "Here every reading gives the same split.".to_owned(),
+        [narrow, wide] => format!(
+            "Between the strictest and the most forgiving reading, the sites with only suffix \
+             cuts number from {} to {}.",
+            grouped(narrow),
+            grouped(wide),
+        ),
+    };
     [
         Block::Subheading("How far the split depends on our rule"),
         Block::prose(format!(
             "Whether a value is legal is a fact. Whether a cut takes part of the name or only a \
-             suffix is a judgement, and the rule for it is ours. Between the strictest and the \
-             most forgiving reading, the sites with only suffix cuts number from {} to {}.",
-            grouped(counts.suffix_only_narrow),
-            grouped(counts.suffix_only_wide),
+             suffix is a judgement, and the rule for it is ours. {range}"
         )),
         Table::new("readings", "Three readings of the same illegal values", columns, rows).into(),
     ]
@@ -125,7 +144,8 @@ fn reasons(findings: &Findings) -> [Block; 3] {
             Cell::Share(share(reason)),
         ]
     };
-    let caption = "Classes and reasons as a table. A site can have several";
+    let caption = "The same as a table. A site can count in several rows, and shares are of the \
+                   sites with User-agent lines";
     let table = Table::new("cut_classes", caption, columns, reasons.iter().map(row)).folded();
     [Block::Subheading("Where the cuts fall"), chart.into(), table.into()]
 }

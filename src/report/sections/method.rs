@@ -8,14 +8,22 @@ const FETCHING: &str = "Each site was asked for `/robots.txt` over HTTPS, with i
     verified, and then by the fallbacks in the manifest. Up to five redirects were followed, and \
     a 429 or 5xx answer was retried once.";
 
-const COUNTING: [&str; 4] = [
+const FROM_FOLDER: &str = "Nothing was fetched. Each file of the corpus stands for the site \
+    that it is named after, and no HTTP status is known.";
+
+const FROM_ARCHIVE: &str = "Nothing was fetched. For each host, the archive's latest response for \
+    `/robots.txt` was followed through up to five redirects within the archive. HTTPS was \
+    preferred, unless only HTTP gave a known answer.";
+
+const COUNTING: [&str; 5] = [
     "User-agent lines are found as Google's open-source parser finds them, in the whole lines \
      within the first 512,000 bytes. An HTML page without such a line is not a file.",
-    "A value is legal if it is `*` or consists of letters, `-` and `_` (RFC 9309 §2.2.1). Its \
-     token is the leading run of those characters.",
+    "A value is legal if it consists of letters, `-` and `_` (RFC 9309 §2.2.1), or is the \
+     catch-all `*`, alone or before white space. Its token is the leading run of those characters.",
     "A site counts once under each heading. Sites with a cut in the name and sites with only \
      suffix cuts add up to the sites with an illegal value; an empty token is a cut in the name.",
-    "Every figure is computed from the stored responses in `survey.db`. Each table is also in \
+    "A parser's verdicts come from our model of it, which is tested against the real one's.",
+    "Every figure is computed from what is stored in `survey.db`. Each table is also in \
      `summary.json` and in the folder `tables`.",
 ];
 
@@ -33,8 +41,14 @@ const FETCHING_LIMITS: &str = "The sites were seen from one place, at one time, 
 
 pub fn section(findings: &Findings) -> Section {
     let manifest = &findings.manifest;
-    let fetched = matches!(manifest.kind, Kind::Survey | Kind::Demo);
-    let method = fetched.then_some(FETCHING).into_iter().chain(COUNTING);
+    let fetched = manifest.settings.is_some();
+    let collecting = match manifest.kind {
+        Kind::Survey | Kind::Demo => FETCHING,
+        Kind::Folder => FROM_FOLDER,
+        Kind::Archive => FROM_ARCHIVE,
+    };
+    let method = [collecting].into_iter().chain(COUNTING);
+    let flag = if findings.effects.is_some() { "" } else { " --no-effects" };
     let limits = LIMITS.into_iter().chain(fetched.then_some(FETCHING_LIMITS));
     let columns = [Column::words("item", "Item"), Column::words("value", "Value")];
     let rows = facts(findings).into_iter().map(|(item, cell)| vec![Cell::Words(item), cell]);
@@ -45,12 +59,12 @@ pub fn section(findings: &Findings) -> Section {
         Block::Subheading("Manifest"),
         Table::new("manifest", "What was measured, when and how", columns, rows).into(),
         Block::Subheading("Reproducing it"),
-        Block::prose("This command made the survey:"),
+        Block::prose("This command gathered the data:"),
         Block::Command(Text::default().plain(&manifest.command)),
-        Block::prose(
-            "`robocensus report` on the survey's folder writes this report again, byte for byte, \
-             without the network.",
-        ),
+        Block::prose(format!(
+            "With the same version, `robocensus report{flag}` on its folder writes this report \
+             again, byte for byte, without the network."
+        )),
     ];
     if let Some(tranco) = manifest.list.as_ref().and_then(|list| list.tranco.as_ref()) {
         blocks.push(Block::Paragraph(Text::markup("The list: ").plain(&tranco.citation)));
@@ -64,7 +78,8 @@ struct Facts(Vec<(String, Cell)>);
 fn facts(findings: &Findings) -> Vec<(String, Cell)> {
     let Manifest { version, date, list, shard, settings, import, .. } = &findings.manifest;
     let mut facts = Facts::default();
-    facts.words("Collected by", format!("robocensus {version}"));
+    let by = if settings.is_some() { "Collected by" } else { "Imported by" };
+    facts.words(by, format!("robocensus {version}"));
     facts.words("Analysed by", concat!("robocensus ", env!("CARGO_PKG_VERSION")));
     date.inspect(|date| facts.words("Date", date));
     if let Some((first, last)) = findings.census.fetched.filter(|(first, last)| first < last) {
@@ -109,7 +124,7 @@ impl Facts {
 
     fn settings(&mut self, Settings { method, pace }: &Settings) {
         self.code("User-Agent", &method.user_agent);
-        self.code("Fallbacks", &method.fallbacks.join(", then "));
+        self.code("Fallbacks", &method.fallbacks.join("; "));
         self.words("Time for a request", format!("{} s", method.timeout_seconds));
         let rate = |rate: f64| if rate > 0.0 { rate.to_string() } else { "unlimited".to_owned() };
         let [host, domain, address] = [pace.host_rate, pace.domain_rate, pace.ip_rate].map(rate);

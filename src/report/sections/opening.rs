@@ -1,7 +1,7 @@
 //! The finding, in plain sentences.
 
 use super::{Findings, effects};
-use crate::analysis::Measure;
+use crate::analysis::{Measure, Standing};
 use crate::document::{Block, Figure, Text, grouped, percent, plural};
 use crate::lint::{Class, Cut};
 
@@ -14,14 +14,22 @@ pub fn blocks(findings: &Findings) -> Vec<Block> {
              nothing to count. The next section says what became of each site."
         ))];
     }
-    let finding = format!(
-        "Of {sites}, {with} served a robots.txt with User-agent lines. **{} of those ({}) had a \
-         value that is not a legal crawler name.** The standard allows only letters, `-` and `_`, \
-         and Google's parser drops everything from the first other character on.",
-        grouped(counts.illegal),
-        percent(counts.share(Measure::Illegal)),
-    );
-    let mut blocks = vec![Block::prose(finding)];
+    let unknown = match findings.census.tally.outcomes.standing(Standing::Unknown) {
+        0 => String::new(),
+        unknown => format!("; for another {} the answer is unknown", grouped(unknown)),
+    };
+    let illegal = match counts.illegal {
+        0 => format!("None of the {with}"),
+        illegal => {
+            let share = percent(counts.share(Measure::Illegal));
+            format!("{} of the {with} ({share})", grouped(illegal))
+        }
+    };
+    let mut blocks = vec![Block::prose(format!(
+        "Of {sites}, {with} served a robots.txt with User-agent lines{unknown}. **{illegal} had a \
+         value that is not a legal crawler name.** The standard allows only letters, `-` and `_` \
+         in a name, and Google's parser cuts a value off at the first other character."
+    ))];
     if counts.illegal > 0 {
         blocks.push(Block::Paragraph(split(findings)));
     }
@@ -49,12 +57,19 @@ fn split(findings: &Findings) -> Text {
             None => text,
         }
     };
-    let in_name = format!("On {} the cut falls inside a name", plural(counts.in_name, "site"));
-    let text = example(Text::markup(&in_name), Class::InName).then(&format!(
-        ", and on {} of them a value is cut to nothing. On {} only a suffix is lost and the name \
-         survives",
-        grouped(counts.empty),
-        plural(counts.suffix_only, "site"),
-    ));
-    example(text, Class::Suffix).then(".")
+    let mut text = Text::default();
+    if counts.in_name > 0 {
+        let in_name = format!("On {} the cut falls inside a name", plural(counts.in_name, "site"));
+        text = example(text.then(&in_name), Class::InName).then(&match counts.empty {
+            0 => ".".to_owned(),
+            empty => format!(", and on {} of them a value is cut to nothing.", grouped(empty)),
+        });
+    }
+    if counts.suffix_only > 0 {
+        let start = if counts.in_name > 0 { " On the other" } else { "On" };
+        let sites = plural(counts.suffix_only, "site");
+        let suffix = format!("{start} {sites} only a suffix is lost and the name survives");
+        text = example(text.then(&suffix), Class::Suffix).then(".");
+    }
+    text
 }

@@ -12,12 +12,18 @@ pub fn describe(manifest: &Manifest, sites: u64) -> String {
     let what = match (manifest.kind, tranco) {
         (Kind::Survey, Some(tranco)) => format!("Survey of {sites} from Tranco list {}", tranco.id),
         (Kind::Survey, None) => format!("Survey of {sites}"),
-        (Kind::Demo, _) => format!("Demonstration on {sites}, all samples"),
+        (Kind::Demo, _) => format!("Demonstration on {sites}, all made up"),
         (Kind::Folder, _) => format!("Stored corpus of {sites}"),
         (Kind::Archive, _) => format!("Stored corpus of {sites}, from a web archive"),
     };
-    let date = manifest.date.map(|date| format!(" · {date}")).unwrap_or_default();
-    format!("{what}{date}")
+    // An undated corpus is known by its name.
+    let name = || match manifest.import.as_ref()?.sources.as_slice() {
+        [source] => Some(source.clone()),
+        _ => None,
+    };
+    let which = manifest.date.map(|date| date.to_string()).or_else(name);
+    let which = which.map(|which| format!(" · {which}")).unwrap_or_default();
+    Text::default().plain(&format!("{what}{which}")).to_string()
 }
 
 /// The gravest come first.
@@ -57,8 +63,8 @@ pub fn notices(manifest: &Manifest, endings: &Endings) -> Vec<Notice> {
         Kind::Demo => add(
             "demo",
             false,
-            "**Sample sites.** They were written for this demonstration and served from this \
-             machine. The figures say nothing about the web.",
+            "**Sample sites.** They were written for this demonstration and served on \
+             loopback. The figures say nothing about the web.",
         ),
         Kind::Folder => add(
             "stored_corpus",

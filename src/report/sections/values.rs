@@ -1,7 +1,7 @@
 //! The illegal values themselves.
 
 use super::{Findings, headline};
-use crate::document::{Bar, Block, Cell, Chart, Column, Plot, Section, Table, grouped, plural};
+use crate::document::{Bar, Block, Cell, Chart, Column, Plot, Section, Table, plural};
 use crate::lint::Cut;
 use crate::report::findings::PAIR_SEPARATOR;
 
@@ -67,7 +67,7 @@ fn empty(findings: &Findings) -> [Block; 3] {
     let columns = [Column::words("value", "Value"), Column::share("sites", "Sites")];
     let row = |(value, count): &(Vec<u8>, u64)| vec![Cell::code(value), sites(findings, *count)];
     let caption =
-        format!("The most frequent, of {} in all", grouped(findings.empty_values.distinct));
+        format!("The most frequent of {}", plural(findings.empty_values.distinct, "such value"));
     [
         Block::Subheading("Values that resolve to nothing"),
         Block::prose(format!(
@@ -91,7 +91,7 @@ fn collisions(findings: &Findings) -> [Block; 3] {
         let values = pair.splitn(2, |&byte| byte == PAIR_SEPARATOR).map(Cell::code);
         values.chain([Cell::code(Cut::of(pair).token), sites(findings, *count)]).collect()
     };
-    let caption = "The most frequent collisions, one pair for each token of a file";
+    let caption = "The most frequent collisions. A file gives one pair for each token";
     [
         Block::Subheading("Collisions"),
         Block::prose(format!(

@@ -23,7 +23,8 @@ pub(super) use urllib_new::UrllibNew;
 use super::{Key, Robots};
 
 /// The way in which one real parser reads robots.txt.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// Reports show the variants' doc comments.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, strum::EnumMessage)]
 pub enum Dialect {
     /// Google's open-source parser.
     Google,
