@@ -15,7 +15,7 @@ pub struct Symptom {
     fits: fn(Failure) -> bool,
 }
 
-const SYMPTOMS: [Symptom; 3] = [
+const SYMPTOMS: [Symptom; 6] = [
     Symptom {
         phrase: "got no answer from the resolver",
         limit: 0.05,
@@ -27,6 +27,16 @@ const SYMPTOMS: [Symptom; 3] = [
         limit: 0.05,
         fits: |failure| failure == Failure::Unreachable,
     },
+    // A firewall.
+    Symptom {
+        phrase: "refused or reset the connection",
+        limit: 0.40,
+        fits: |failure| matches!(failure, Failure::Refused | Failure::Reset),
+    },
+    // A proxy that intercepts TLS, or a wrong clock.
+    Symptom { phrase: "failed at TLS", limit: 0.40, fits: |failure| failure.stage() == Stage::Tls },
+    // A resolver that filters. Lists made from DNS traffic hold many names without a website.
+    Symptom { phrase: "had no address", limit: 0.70, fits: Failure::means_no_website },
 ];
 
 #[derive(Debug)]
@@ -80,6 +90,9 @@ mod tests {
             codes(&[(NoAnswer, 30), (Unreachable, 30)], 40),
             ["timed out", "had an address with no route to it"]
         );
+        assert_eq!(codes(&[(Refused, 80)], 0), ["refused or reset the connection"]);
+        assert_eq!(codes(&[(CertIssuer, 80)], 0), ["failed at TLS"]);
+        assert_eq!(codes(&[(Nxdomain, 80)], 0), ["had no address"]);
         assert_eq!(codes(&[(NoAnswer, 30), (NotVisited, 5000)], 10), ["timed out"]);
     }
 }

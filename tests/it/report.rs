@@ -193,6 +193,10 @@ fn what_makes_a_survey_doubtful_stands_at_the_top() {
     for page in ["out/report.md", "out/report.html"].map(|name| desk.text(name)) {
         assert!(page.find("Unreliable.").unwrap() < page.find("served a robots.txt").unwrap());
     }
+
+    store.execute_batch("UPDATE visits SET failure = 'private_address', body = NULL").unwrap();
+    desk.run(&["report", "out"]).success();
+    assert_eq!(notices(&desk.json("out/summary.json"))[0], "not_public");
 }
 
 #[test]

@@ -36,6 +36,16 @@ pub fn notices(manifest: &Manifest, endings: &Endings) -> Vec<Notice> {
     if manifest.kind == Kind::Survey {
         doubts(endings).iter().for_each(|doubt| add("unreliable", true, &unreliable(doubt)));
     }
+    let private = endings.failed(|failure| failure == Failure::PrivateAddress);
+    if private * 2 > endings.sites() {
+        let text = format!(
+            "**Most sites were left alone.** The address of {} is not public. If that is as it \
+             should be, survey them into a new folder with `--allow-private`; if not, check the \
+             resolver.",
+            plural(private, "site")
+        );
+        add("not_public", true, &text);
+    }
     let waiting = endings.failed(|failure| failure == Failure::NotVisited);
     if waiting > 0 || manifest.finished_at.is_none() {
         let rest = match waiting {
