@@ -42,7 +42,9 @@ def status(answers: BufferedReader) -> int:
 def checks_per_second(address: Address, request: bytes, seconds: float) -> float:
     """Keeps one request under way on each connection. Any answer but 200 ends the benchmark."""
     with ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_connection(address)) for _ in range(CONNECTIONS)]
+        sockets = [
+            stack.enter_context(socket.create_connection(address)) for _ in range(CONNECTIONS)
+        ]
         pairs = [(each, stack.enter_context(each.makefile("rb"))) for each in sockets]
         start, answered = time.monotonic(), 0
         for each in sockets:
@@ -116,7 +118,10 @@ def main() -> None:
             line = next(line for line in server.stderr or () if line.startswith("listening"))
             address = ("127.0.0.1", urlsplit(line.split()[-1]).port or 0)
             print(f"The median file of `{args.corpus.name}` has {len(text):,} characters.\n")
-            requests = {"`POST /api/check`": check, "the page": post("/", urlencode({"text": text}))}
+            requests = {
+                "`POST /api/check`": check,
+                "the page": post("/", urlencode({"text": text})),
+            }
             rates = {k: checks_per_second(address, r, args.seconds) for k, r in requests.items()}
             table(["On one core", "Checks/s"], ([k, f"{rate:,.0f}"] for k, rate in rates.items()))
 

@@ -126,7 +126,8 @@ def test_paste_try_and_download(visit, javascript):
     page = visit(java_script_enabled=javascript)
     paste(page, FILE)
     expect_the_result_for_file(page)
-    assert try_path(page, "AI2Bot", "news") == ["allow"] + ["deny"] * 6
+    assert try_path(page, "AI2Bot", "news") == ["allowed"] + ["blocked"] * 6
+    expect(page.locator("#answer")).to_contain_text("/news is allowed under google; blocked")
     assert b"User-agent: CCBot\n" in download(page)
     expect(page.get_by_role("button", name="Copy")).to_have_count(int(javascript))
 
@@ -134,7 +135,7 @@ def test_paste_try_and_download(visit, javascript):
 def test_an_upload_keeps_its_bytes_through_the_fix(visit):
     page = visit("example")
     upload(page, b"# caf\xe9\r\nUser-agent: CCBot/2.0\r\nDisallow: /\r\n")
-    assert try_path(page, "CCBot", "/")[:2] == ["deny", "error"]
+    assert try_path(page, "CCBot", "/")[:2] == ["blocked", "unreadable"]
     fixed = b"# caf\xe9\r\nUser-agent: CCBot/2.0\r\nUser-agent: CCBot\r\nDisallow: /\r\n"
     assert download(page) == fixed
 
@@ -152,8 +153,8 @@ def test_the_copied_fix_checks_clean(visit):
 def test_an_address_shows_its_redirects_and_can_be_shared(visit, site, javascript):
     page = visit(java_script_enabled=javascript)
     enter_address(page, site(200))
-    expect(page.locator(".hops b")).to_have_text(["301", "200"])
-    assert try_path(page, "GPTBot", "/") == ["deny"] * 7
+    expect(page.locator(".hops b")).to_have_text(["301 Moved Permanently", "200 OK"])
+    assert try_path(page, "GPTBot", "/") == ["blocked"] * 7
     expect_the_result_for_file(visit(page.locator("#share").get_attribute("href")))
 
 
@@ -196,7 +197,7 @@ def test_the_largest_file_gives_a_page_of_modest_size(visit):
 
 def test_the_keyboard_is_enough(visit):
     page = visit()
-    for _ in range(4):
+    for _ in range(5):
         page.keyboard.press("Tab")
     page.keyboard.type(FILE)
     for key in ["Tab", "Tab", "Enter"]:
@@ -212,6 +213,7 @@ def test_every_view_is_accessible_and_fits(visit, site, scheme, width):
         lambda: None,
         lambda: press(page, "Check file"),
         lambda: page.get_by_role("link", name="Try an example").click(),
+        lambda: paste(page, HOSTILE + FILE * 5),
         lambda: try_path(page, "AI2Bot", "/"),
         lambda: enter_address(page, site(403)),
     ]

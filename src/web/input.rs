@@ -118,7 +118,7 @@ impl Fields {
             "agent" => self.question.agent = short(LONGEST_AGENT)?,
             "path" => self.question.path = short(LONGEST_URL)?,
             // A browser sends each line break of a text area as CR LF, which makes the file larger.
-            "text" if !value.is_empty() => {
+            "text" | "file" if !value.is_empty() => {
                 self.text = Some(Body::capped(value.replace("\r\n", "\n")))
             }
             "exact" => {

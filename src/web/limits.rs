@@ -23,11 +23,13 @@ use crate::robots::SIZE_LIMIT;
 
 /// JSON spends six bytes on a control character, and a form as many on a line break.
 const LARGEST_REQUEST: usize = 6 * SIZE_LIMIT + 64 * 1024;
-/// For the bodies of all requests and large answers that are under way.
+/// For the large bodies of all requests and answers that are under way.
 const MEMORY: usize = 64 << 20;
 /// A smaller file is checked in less time than it takes to hand it to another thread and back.
 const SMALL_FILE: usize = 8 * 1024;
-const SMALL_ANSWER: usize = 64 * 1024;
+/// So much of each body is free of `MEMORY`, so that large ones cannot shut ordinary ones out.
+/// The number of connections bounds these.
+const SMALL_BODY: usize = 64 * 1024;
 const LONGEST_QUEUE: usize = 64;
 
 /// The address at the other end of a request's connection.
@@ -122,14 +124,15 @@ impl Limits {
             return Err(too_large());
         }
         let reading = async {
-            let (mut held, mut chunks) = (self.claim(Vec::new())?, body.into_data_stream());
+            let mut held = Held { bytes: Vec::new(), claim: None };
+            let mut chunks = body.into_data_stream();
             while let Some(chunk) = chunks.next().await {
                 let chunk = chunk.map_err(|_| Refusal::bad_request("The request broke off."))?;
                 if held.bytes.len() + chunk.len() > LARGEST_REQUEST {
                     return Err(too_large());
                 }
-                held.claim.merge(self.claim_bytes(chunk.len())?);
                 held.bytes.extend_from_slice(&chunk);
+                held.count_against(&self.memory)?;
             }
             Ok(Bytes::from_owner(held))
         };
@@ -142,20 +145,9 @@ impl Limits {
 
     /// Counts a large answer against the memory limit until the client has read it.
     pub fn hold(&self, answer: Vec<u8>) -> Result<Bytes, Refusal> {
-        Ok(if answer.len() <= SMALL_ANSWER {
-            answer.into()
-        } else {
-            Bytes::from_owner(self.claim(answer)?)
-        })
-    }
-
-    fn claim(&self, bytes: Vec<u8>) -> Result<Held, Refusal> {
-        Ok(Held { claim: self.claim_bytes(bytes.len())?, bytes })
-    }
-
-    fn claim_bytes(&self, count: usize) -> Result<OwnedSemaphorePermit, Refusal> {
-        let count = u32::try_from(count).unwrap_or(u32::MAX);
-        self.memory.clone().try_acquire_many_owned(count).map_err(|_| Refusal::busy())
+        let mut held = Held { bytes: answer, claim: None };
+        held.count_against(&self.memory)?;
+        Ok(Bytes::from_owner(held))
     }
 
     /// Does the work on a file of `size` bytes where it cannot hold up other requests.
@@ -181,7 +173,22 @@ impl Limits {
 
 struct Held {
     bytes: Vec<u8>,
-    claim: OwnedSemaphorePermit,
+    claim: Option<OwnedSemaphorePermit>,
+}
+
+impl Held {
+    fn count_against(&mut self, memory: &Arc<Semaphore>) -> Result<(), Refusal> {
+        let counted = SMALL_BODY + self.claim.as_ref().map_or(0, OwnedSemaphorePermit::num_permits);
+        if self.bytes.len() > counted {
+            let more = u32::try_from(self.bytes.len() - counted).unwrap_or(u32::MAX);
+            let more = memory.clone().try_acquire_many_owned(more).map_err(|_| Refusal::busy())?;
+            match &mut self.claim {
+                Some(claim) => claim.merge(more),
+                None => self.claim = Some(more),
+            }
+        }
+        Ok(())
+    }
 }
 
 impl AsRef<[u8]> for Held {
@@ -201,5 +208,24 @@ fn subscriber(address: IpAddr) -> IpAddr {
     match address {
         IpAddr::V4(_) => address,
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() & (u128::MAX << 64)).into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn large_bodies_cannot_shut_small_ones_out() {
+        let request_time = Duration::from_secs(60);
+        let trusted_proxies = Vec::new();
+        let limits =
+            Limits::new(&Settings { client_rate: 0, site_rate: 0, trusted_proxies, request_time });
+        let read = |length| limits.read(vec![0; length].into());
+        let everything = limits.hold(vec![0; SMALL_BODY + MEMORY]).unwrap();
+        assert!(read(SMALL_BODY).await.is_ok());
+        assert!(read(SMALL_BODY + 1).await.unwrap_err().message.contains("busy"));
+        drop(everything);
+        assert!(read(LARGEST_REQUEST).await.is_ok());
     }
 }

@@ -34,13 +34,12 @@ pub struct Row {
 
 impl Listing {
     /// `cited` are the lines that other parts of the page link to.
-    pub fn new(text: &[u8], findings: &[&Finding], cited: impl Iterator<Item = usize>) -> Self {
+    pub fn new(text: &[u8], findings: &[Finding], cited: BTreeSet<usize>) -> Self {
         let mut severities = BTreeMap::new();
         for finding in findings.iter().filter(|finding| finding.span.is_some()) {
             let worst = severities.entry(finding.line).or_insert(finding.severity);
             *worst = finding.severity.max(*worst);
         }
-        let cited: BTreeSet<usize> = cited.chain(severities.keys().copied()).collect();
         let is_short = split_lines(text).nth(MOST_ROWS).is_none();
         let mut cuts = agent_lines(text).peekable();
         let mut listing = Self::default();

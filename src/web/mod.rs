@@ -1,6 +1,7 @@
 //! The web checker: a page and a JSON API on the linter and the fetcher.
 
 mod api;
+mod crawlers;
 mod input;
 mod limits;
 mod listing;
@@ -10,6 +11,7 @@ mod routes;
 mod server;
 mod site;
 mod summary;
+mod trial;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -55,7 +57,7 @@ pub async fn serve(
         loop {
             tokio::time::sleep(TIDY_INTERVAL).await;
             checker.limits.forget_idle();
-            checker.sites.forget_stale();
+            checker.sites.forget_stale().await;
         }
     };
     tokio::select! {

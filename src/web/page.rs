@@ -2,25 +2,27 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use askama::Template;
 use bstr::ByteSlice;
-use strum::IntoEnumIterator;
 
+use super::crawlers::{self, Section};
 use super::input::{Question, Subject};
 use super::listing::Listing;
 use super::refusal::Refusal;
 use super::site::Fetched;
 use super::summary::{Summary, is_not_robots, sentence};
-use crate::lint::words::parsers;
-use crate::lint::{CrawlerReach, Finding, Fixed, Linter, Purpose, Reach, Review};
-use crate::robots::{Dialect, Robots, Scope, Verdict, whole_lines};
+use super::trial::{self, Trial};
+use crate::lint::words::count;
+use crate::lint::{CrawlerReach, Finding, Fixed, Linter, Review};
+use crate::robots::whole_lines;
 
-/// For findings and for changes: more would only slow the browser down.
-const LONGEST_LIST: usize = 200;
-/// The catalogue starts with the best known. These are shown even if the file does not name them.
-const PROMINENT_CRAWLERS: usize = 4;
-const REACHES: [Reach; 4] = [Reach::Allowed, Reach::Partly, Reach::Blocked, Reach::Error];
+/// More would only slow the browser down, and bury what the other rules found.
+const FINDINGS_OF_A_KIND: usize = 50;
+/// The rest are folded away.
+const OPEN_FINDINGS: usize = 8;
+const LISTED_CHANGES: usize = 20;
 
 #[derive(Template)]
 #[template(path = "web/page.html")]
@@ -37,21 +39,13 @@ struct Checked<'a> {
     fetch: Option<&'a Fetched>,
     listing: Listing,
     findings: Vec<&'a Finding>,
-    findings_left_out: usize,
+    has_more_findings: bool,
     fix: Option<Fixed>,
     /// Empty if the site's rules are unknown.
     sections: Vec<Section<'a>>,
     question: &'a Question,
-    trial: Vec<(Dialect, Verdict)>,
+    trial: Option<Trial>,
     subject: &'a Subject,
-}
-
-/// The crawlers of one purpose, by operator.
-struct Section<'a> {
-    label: &'static str,
-    counts: Vec<(Reach, usize)>,
-    first: Vec<CrawlerReach<'a>>,
-    rest: Vec<CrawlerReach<'a>>,
 }
 
 pub fn form(url: &str, refusal: Option<&Refusal>) -> Result<String, Refusal> {
@@ -86,19 +80,22 @@ impl<'a> Checked<'a> {
             Some(meaning) => Summary::unknown(&meaning.message),
             None => Summary::of(review, &crawlers, fetch),
         };
-        let mut findings: Vec<&Finding> = review.findings.iter().collect();
-        findings.sort_by_key(|finding| Reverse(finding.severity));
-        findings.truncate(LONGEST_LIST);
+        // Without a file, the one finding would only repeat what the site answered.
+        let is_missing = fetch.is_some_and(|fetch| fetch.missing.is_some());
+        let found = if is_missing { &[] } else { review.findings.as_slice() };
+        let findings = gravest(found);
 
         let text = whole_lines(subject.bytes(), subject.is_truncated());
-        let trial = if unknown.is_some() { Vec::new() } else { trial(text, question) };
-        let tried = trial.iter().flat_map(|(_, verdict)| [verdict.agent_line, verdict.rule_line]);
-        let cited = crawlers.iter().map(CrawlerReach::line).chain(tried).flatten();
+        let trial = Trial::of(text, question);
+        let cited = (findings.iter().map(|finding| finding.line))
+            .chain(crawlers.iter().filter_map(CrawlerReach::line))
+            .chain(trial.iter().flat_map(Trial::lines))
+            .collect();
         // Showing whatever a redirect leads to would make this a proxy for any page.
         let is_other_page =
             fetch.is_some() && review.agents.is_empty() && is_not_robots(&review.findings);
         let listing =
-            if is_other_page { Listing::default() } else { Listing::new(text, &findings, cited) };
+            if is_other_page { Listing::default() } else { Listing::new(text, found, cited) };
 
         // A fix of only the start of a file would lose the rest.
         let may_fix = review.findings.iter().any(Finding::has_fix) && !subject.is_truncated();
@@ -107,12 +104,10 @@ impl<'a> Checked<'a> {
             summary,
             fetch,
             listing,
-            findings_left_out: review.findings.len() - findings.len(),
+            has_more_findings: findings.len() < found.len(),
             findings,
             fix: fix.filter(|fix| !fix.applied.is_empty() || !fix.refused.is_empty()),
-            sections: Purpose::iter()
-                .filter_map(|purpose| Section::of(purpose, &crawlers))
-                .collect(),
+            sections: Section::all(&crawlers),
             question,
             trial,
             subject,
@@ -124,34 +119,13 @@ impl<'a> Checked<'a> {
     }
 }
 
-fn trial(text: &[u8], Question { agent, path }: &Question) -> Vec<(Dialect, Verdict)> {
-    let is_whole = path.starts_with('/') || path.contains("://");
-    let url = if is_whole { path.clone() } else { format!("/{path}") };
-    let dialects = Dialect::ALL.into_iter().filter(|_| !agent.is_empty());
-    dialects.map(|dialect| (dialect, Robots::parse(text, dialect).verdict(agent, &url))).collect()
-}
-
-impl<'a> Section<'a> {
-    fn of(purpose: Purpose, crawlers: &[CrawlerReach<'a>]) -> Option<Self> {
-        let rows = || crawlers.iter().filter(|row| row.crawler.purpose == purpose);
-        let count = |reach| (reach, rows().filter(|row| row.reach() == reach).count());
-        let counts = REACHES.map(count).into_iter().filter(|&(_, count)| count > 0).collect();
-        let (mut first, mut rest) = (Vec::new(), Vec::new());
-        for (place, row) in rows().enumerate() {
-            let is_named = row.homes.iter().any(|home| home.scope == Scope::Named);
-            if place < PROMINENT_CRAWLERS || is_named { &mut first } else { &mut rest }
-                .push(row.clone());
-        }
-        (!first.is_empty()).then(|| Self { label: purpose.label(), counts, first, rest })
-    }
-}
-
-/// Each answer other than the row's, with the parsers that give it.
-fn dissent(row: &CrawlerReach) -> Vec<(Reach, String)> {
-    let camp = |reach| {
-        let camp = row.dissent().filter(|&(_, other)| other == reach).map(|(dialect, _)| dialect);
-        let camp: Vec<Dialect> = camp.collect();
-        (!camp.is_empty()).then(|| (reach, parsers(&camp)))
-    };
-    REACHES.into_iter().filter_map(camp).collect()
+/// The first few findings of each rule, the gravest first.
+fn gravest(findings: &[Finding]) -> Vec<&Finding> {
+    let mut findings: Vec<&Finding> = findings.iter().collect();
+    findings.sort_by_key(|finding| Reverse(finding.severity));
+    let mut seen = HashMap::new();
+    findings.retain(|finding| {
+        *seen.entry(finding.rule).and_modify(|seen| *seen += 1).or_insert(1) <= FINDINGS_OF_A_KIND
+    });
+    findings
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::StatusCode;
-use moka::sync::Cache;
+use moka::future::Cache;
 use serde::Serialize;
 use tokio::sync::Semaphore;
 use url::Url;
@@ -32,6 +32,9 @@ const SHOWN_URL: usize = 300;
 pub struct Fetched {
     /// The URL that was asked for first.
     pub url: String,
+    /// The shortest address for the same visit, without the password or path that was typed.
+    #[serde(skip)]
+    pub address: String,
     pub hops: Vec<Step>,
     /// Why there is no file to read.
     pub missing: Option<Meaning>,
@@ -46,8 +49,16 @@ pub struct Step {
     pub failure: Option<Failure>,
 }
 
+impl Step {
+    /// Such as "301 Moved Permanently".
+    pub fn status_line(&self) -> Option<String> {
+        let status = StatusCode::from_u16(self.status?).ok()?;
+        Some(format!("{} {}", status.as_str(), status.canonical_reason().unwrap_or_default()))
+    }
+}
+
 impl Fetched {
-    fn of(capture: Capture, asked: &Url) -> Self {
+    fn of(capture: Capture, asked: &Url, address: String) -> Self {
         let missing = Meaning::of(&capture);
         let step = |hop: &Hop| Step {
             url: clipped(hop.url.as_bytes(), SHOWN_URL),
@@ -56,7 +67,7 @@ impl Fetched {
         };
         let hops = capture.hops.iter().map(step).collect();
         let body = capture.body.filter(|_| missing.is_none());
-        Self { url: asked.to_string(), hops, missing, body }
+        Self { url: asked.to_string(), address, hops, missing, body }
     }
 
     /// Why nothing can be said about the site's rules.
@@ -68,59 +79,81 @@ impl Fetched {
         self.hops.iter().any(|step| matches!(step.status, Some(300..400)))
     }
 
-    fn weight(&self) -> u32 {
+    /// Whether the answer came from `http://` or `www.`, because the first URL gave none.
+    pub fn is_fallback(&self) -> bool {
+        matches!(self.hops.as_slice(), [first, .., last] if first.status.is_none() && last.status.is_some())
+    }
+
+    fn size(&self) -> usize {
         let steps: usize = self.hops.iter().map(|step| step.url.len()).sum();
-        let body = self.body.as_ref().map_or(0, |body| body.bytes.len());
-        u32::try_from(ENTRY_BYTES + steps + body).unwrap_or(u32::MAX)
+        self.url.len() + steps + self.body.as_ref().map_or(0, |body| body.bytes.len())
     }
 }
 
+/// How a visit ended. A refused address is remembered too, so that it uses up no site's rate.
+type Visited = Result<Arc<Fetched>, Refusal>;
+
 pub struct Sites {
     probe: Probe,
-    /// By URL, and whether the fallbacks were allowed.
-    cache: Cache<(Url, bool), Arc<Fetched>>,
+    /// By [`Fetched::address`].
+    cache: Cache<String, Visited>,
     fetches: Semaphore,
 }
 
 impl Sites {
     pub fn new(probe: Probe) -> Self {
         let cache = Cache::builder().max_capacity(CACHE_BYTES).time_to_live(CACHE_TIME);
-        let cache = cache.weigher(|_, fetched: &Arc<Fetched>| fetched.weight()).build();
-        Self { probe, cache, fetches: Semaphore::new(FETCHES) }
+        let cache = cache.weigher(|address: &String, visited: &Visited| {
+            let size = 2 * address.len() + visited.as_ref().map_or(0, |fetched| fetched.size());
+            u32::try_from(ENTRY_BYTES + size).unwrap_or(u32::MAX)
+        });
+        Self { probe, cache: cache.build(), fetches: Semaphore::new(FETCHES) }
     }
 
-    pub fn forget_stale(&self) {
-        self.cache.run_pending_tasks();
+    pub async fn forget_stale(&self) {
+        self.cache.run_pending_tasks().await;
     }
 
-    pub async fn fetch(&self, address: &str, limits: &Limits) -> Result<Arc<Fetched>, Refusal> {
-        let (target, url) = locate(address)?;
-        let key = (url.clone(), matches!(target, Target::Host(_)));
-        if let Some(fetched) = self.cache.get(&key) {
-            return Ok(fetched);
-        }
+    /// Those who ask at the same time, as they do when a link is shared, wait for one visit.
+    pub async fn fetch(&self, typed: &str, limits: &Limits) -> Visited {
+        let (target, url) = locate(typed)?;
+        let address = match &target {
+            Target::Host(host) => host.as_str().to_owned(),
+            Target::Url(url) => url.origin().ascii_serialization(),
+        };
+        let visit = Box::pin(async {
+            let capture = self.visit(&target, &url, limits).await?;
+            Ok(permitted(capture).map(|capture| Fetched::of(capture, &url, address.clone()).into()))
+        });
+        self.cache
+            .try_get_with_by_ref(&address, visit)
+            .await
+            .map_err(Arc::<Refusal>::unwrap_or_clone)?
+    }
+
+    async fn visit(&self, target: &Target, url: &Url, limits: &Limits) -> Result<Capture, Refusal> {
         let _turn = self.fetches.try_acquire().map_err(|_| Refusal::busy())?;
         let site = url.domain().map(|name| registrable(name.trim_end_matches('.')));
         let site = site.or(url.host_str()).unwrap_or_default().to_owned();
         limits.sites.charge(&site, "That site has been fetched too often in the last minute.")?;
-        let visit = tokio::time::timeout(VISIT_TIME, Box::pin(self.probe.fetch(&target))).await;
-        let capture = visit.unwrap_or(Ok(Capture::failed(Failure::NoAnswer)));
-        let capture = capture.map_err(Refusal::our_fault)?;
-        if let Some(failure @ (Failure::PrivateAddress | Failure::UnusualPort)) =
-            capture.ending.failure
-        {
-            let what = if capture.ending.redirects > 0 { "The site's redirect" } else { "That" };
-            let message = format!(
-                "{what} is refused: {}. This checker fetches only from public addresses on the \
-                 standard ports. Paste the file instead.",
-                failure.explanation()
-            );
-            return Err(Refusal::new(StatusCode::FORBIDDEN, message));
-        }
-        let fetched = Arc::new(Fetched::of(capture, &url));
-        self.cache.insert(key, fetched.clone());
-        Ok(fetched)
+        let visit = tokio::time::timeout(VISIT_TIME, self.probe.fetch(target)).await;
+        visit.unwrap_or(Ok(Capture::failed(Failure::NoAnswer))).map_err(Refusal::our_fault)
     }
+}
+
+/// Turns a visit that the address guard stopped into a refusal.
+fn permitted(capture: Capture) -> Result<Capture, Refusal> {
+    let Some(failure @ (Failure::PrivateAddress | Failure::UnusualPort)) = capture.ending.failure
+    else {
+        return Ok(capture);
+    };
+    let what = if capture.ending.redirects > 0 { "The site's redirect" } else { "That site" };
+    let message = format!(
+        "{what} is refused: {}. This checker fetches only from public addresses on the standard \
+         ports. Paste the file instead.",
+        failure.explanation()
+    );
+    Err(Refusal::new(StatusCode::FORBIDDEN, message))
 }
 
 /// What to visit, and the first URL of that visit. Of the address, only the origin is used.

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write, read_to_string};
 use std::net::{IpAddr, TcpStream};
 use std::process::{Child, ChildStderr, Command, Stdio};
+use std::time::Duration;
 
 use robocensus::loopback::Response;
 use robocensus::robots::SIZE_LIMIT;
@@ -152,6 +153,39 @@ fn a_file_at_the_size_limit_is_accepted_in_its_costliest_encodings() {
 }
 
 #[test]
+fn stalled_uploads_hold_bounded_memory() {
+    let server = Server::start(&["--client-rate=0", "--request-timeout=60"]);
+    let large = json!({ "text": format!("#{}", "a".repeat(3_000_000)) });
+    let (mut stalled, spaces) = (Vec::new(), vec![b' '; 2_000_000]);
+    while server.api(large.clone()).status == 200 {
+        assert!(stalled.len() < 60, "120 MB of requests are held");
+        for _ in 0..10 {
+            let mut stream = server.begin("POST /api/check", "", spaces.len() + 1);
+            stream.write_all(&spaces).unwrap();
+            stalled.push(stream);
+        }
+    }
+    assert_eq!(server.api(json!({ "text": FILE })).access("GPTBot"), "blocked");
+}
+
+#[test]
+fn the_summary_names_the_lines_the_wrong_crawler_and_who_gets_in() {
+    let server = Server::start(&[]);
+    let many = "User-agent: 1bot\n".repeat(1500) + "Disallow: /\n";
+    for (text, expected) in [
+        ("User-agent: *\nDisallow: /\n", "that feed AI answers are blocked."),
+        ("User-agent: *\nDisallow: /a\n", "can reach the site (some paths are closed)."),
+        ("User-agent: *\nAllow: /a\nDisallow: /\n", "can reach parts of the site."),
+        ("User-agent: Applebot Extended\nDisallow: /\n", "blocks Applebot"),
+        (&many, "Lines 1, 2, 3, 4 and others do not do what they say"),
+    ] {
+        let page = server.form("/", text).body;
+        let (summary, _) = page.split_once("</section>").unwrap();
+        assert!(summary.contains(expected), "{summary}");
+    }
+}
+
+#[test]
 fn a_files_text_stays_text() {
     let text = "User-agent: <script>alert(1)</script>\n</textarea><img src=x>\nDisallow: /\"><b>";
     let page = Server::start(&[]).form("/", text);
@@ -182,6 +216,27 @@ fn only_robots_txt_is_fetched_and_only_once_in_a_while() {
 }
 
 #[test]
+fn visitors_who_come_at_once_share_one_fetch() {
+    let web = Plan::new(|_| {
+        std::thread::sleep(Duration::from_millis(200));
+        Response::file(FILE)
+    });
+    let web = web.start();
+    let server = Server::on(&web, &["--allow-private", "--site-rate=1"]);
+    let streams: Vec<_> = (0..8).map(|_| server.begin("GET /?url=a.example", "", 0)).collect();
+    assert!(streams.into_iter().all(|stream| Reply::read(stream).status == 200));
+    assert_eq!(web.requests().len(), 1);
+}
+
+#[test]
+fn a_shared_link_holds_only_the_site() {
+    let web = site();
+    let server = Server::on(&web, &["--allow-private"]);
+    let page = server.send("GET /?url=https://me:secret@a.example/drafts", "", "").body;
+    assert!(page.contains(r#"id="share" href="?url=https%3A%2F%2Fa.example""#));
+}
+
+#[test]
 fn a_failed_fetch_is_never_all_allowed() {
     let web = Plan::new(|request| Response::status(request.host[1..4].parse().unwrap())).start();
     let server = Server::on(&web, &["--allow-private"]);
@@ -196,7 +251,7 @@ fn a_failed_fetch_is_never_all_allowed() {
 #[test]
 fn loopback_is_refused_however_it_is_spelt() {
     let web = site();
-    let server = Server::on(&web, &[]);
+    let server = Server::on(&web, &["--client-rate=0"]);
     let hosts = "127.0.0.1 2130706433 0x7f.1 0177.0.0.1 127.1 [::1] [::ffff:127.0.0.1] localhost \
                  inside.example";
     for host in hosts.split(' ') {
