@@ -23,6 +23,8 @@ fn names_are_compared_in_each_parsers_way() {
         ("examplebot", "ExampleBot", "DDDDDDD"),
         ("ample", "ExampleBot", ".DD...."),
         ("Example", "Example-News", ".DDD..."),
+        ("Example", "Ⓐexample", ".DDD..."),
+        ("Example", "éexample", ".DD...."),
         ("ExampleBot/3", "ExampleBot", "D...DD."),
         ("ExampleBot", "ExampleBot/3", ".DDDD.."),
         ("R2Bot", "R2Bot", ".DDDDDD"),

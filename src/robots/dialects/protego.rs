@@ -5,6 +5,8 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use bstr::ByteSlice;
+use icu_properties::CodePointMapData;
+use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 
 use crate::robots::encoding::{Escape, lower_case, quote, repair, rewrite_escapes, without_breaks};
 use crate::robots::line::{DISALLOW, Spellings, USER_AGENT, without_comment};
@@ -77,7 +79,7 @@ impl Parser for Protego {
 
     fn prepare_agent(agent: usize, name: &str, prepared: &mut agents::Prepared) {
         let name = name.trim_matches(space::python).to_lowercase();
-        let partings = name.match_indices(|c: char| !c.is_alphanumeric() && c != '-' && c != '_');
+        let partings = name.match_indices(|c| !is_in_word(c));
         let starts = partings.map(|(at, parting)| at + parting.len());
         prepared.parts.add_from(agent, name.as_bytes(), starts.chain([0]));
     }
@@ -127,6 +129,12 @@ impl Parser for Protego {
             add_one(&value.replace("$", "%24"));
         }
     }
+}
+
+/// Python's `isalnum`, unlike Rust's, leaves out vowel signs and circled letters.
+fn is_in_word(c: char) -> bool {
+    let category = CodePointMapData::<GeneralCategory>::new().get(c);
+    GeneralCategoryGroup::Letter.contains(category) || c.is_numeric() || matches!(c, '-' | '_')
 }
 
 /// Reads a line whose first word or two are a known key.
