@@ -13,7 +13,7 @@ use super::source::{self, Loaded, Loader, Source};
 use super::{EXIT_TROUBLE, notice};
 use crate::lint::{Config, Linter, Review, visible};
 use crate::render::{json, table, verdicts};
-use crate::robots::{Agents, Dialect, whole_lines};
+use crate::robots::{Agents, Dialect, token, whole_lines};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit status: 0 whatever the verdicts, 2 if the source gave no answer.")]
@@ -26,8 +26,8 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     agent: Vec<String>,
 
-    /// A URL or a bare path to ask about; may be repeated [default: /]
-    #[arg(long, value_name = "URL")]
+    /// A URL, or a path from its first `/`, to ask about; may be repeated [default: /]
+    #[arg(long, value_name = "URL", value_parser = url_or_path)]
     url: Vec<String>,
 
     /// A parser to ask; may be repeated [default: all seven]
@@ -59,6 +59,14 @@ enum Format {
     Json,
 }
 
+/// `example.com/private` would be judged as a path that no rule matches, and so be allowed.
+fn url_or_path(text: &str) -> Result<String, &'static str> {
+    if text.is_empty() || text.starts_with(['/', '?']) || source::is_url(text) {
+        return Ok(text.to_owned());
+    }
+    Err("start a path with `/`, or a URL with http:// or https://")
+}
+
 pub fn run(args: &Args) -> Result<ExitCode> {
     let catalogue = args.crawlers.as_deref().map(source::catalogue).transpose()?;
     let linter = Linter::new(Config::default(), catalogue);
@@ -74,6 +82,12 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         }
         let said = format!("{}: {}.", visible(label.as_bytes()), meaning.message);
         if args.format == Format::Text { print(&(said + "\n"))? } else { notice(said) }
+    }
+    for agent in args.agent.iter().filter(|agent| token(agent.as_bytes()).len() < agent.len()) {
+        notice(format_args!(
+            "note: no line can name {agent:?} under Google's parser, where a name is only letters, \
+             `-` and `_`; --agent takes one short name, such as GPTBot"
+        ));
     }
     let mut dialects = Dialect::ALL.to_vec();
     dialects.retain(|dialect| args.dialect.is_empty() || args.dialect.contains(dialect));

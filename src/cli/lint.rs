@@ -16,7 +16,7 @@ use super::output::{print, print_bytes};
 use super::source::{self, Loaded, Loader, Source};
 use super::{EXIT_TROUBLE, notice};
 use crate::atomic;
-use crate::lint::{Change, Config, FailOn, Fixed, Linter, Severity, visible};
+use crate::lint::{Change, Config, FailOn, Fixed, Linter, visible};
 use crate::render::{Linted, diff, github, json, reference, sarif, text};
 
 const CONFIG_FILE: &str = "robocensus.toml";
@@ -167,8 +167,7 @@ impl Run<'_> {
             None => self.linter.review(&loaded.body, loaded.truncated),
         };
         let (agents, findings) = (review.agents, review.findings);
-        let failing = || findings.iter().filter(|finding| self.linter.config().fails(finding));
-        self.fails |= failing().next().is_some();
+        self.fails |= findings.iter().any(|finding| self.linter.config().fails(finding));
         if let Some(meaning) = loaded.missing.as_ref().filter(|meaning| !meaning.is_absent()) {
             self.has_trouble = true;
             notice(format_args!("error: cannot read {label}: {}", meaning.message));
@@ -181,20 +180,13 @@ impl Run<'_> {
             notice(changes.trim_end());
         }
         match args.format {
-            _ if args.diff => {}
+            _ if args.diff => notice(text::summary(&label, &findings, agents.len()).trim_end()),
             Format::Text => {
                 let render = |finding| text::finding(&label, &loaded.body, finding);
                 let mut report: String = findings.iter().map(render).collect();
                 report += &changes;
                 report += &text::summary(&label, &findings, agents.len());
-                if failing().next().is_some()
-                    && failing().all(|one| one.severity < Severity::Error && one.is_cut)
-                {
-                    report += "A cut value fails the check, even as a warning.\n";
-                }
-                if !args.fix && findings.iter().any(|finding| finding.has_fix()) {
-                    report += "Some of this may be fixable: --diff shows what --fix would do.\n";
-                }
+                report += &text::next_steps(&findings, self.linter.config(), args.fix);
                 if args.fix && matches!(source, Source::Stdin) {
                     notice(anstream::adapter::strip_str(report.trim_end()));
                 } else {
@@ -244,5 +236,16 @@ fn replace(path: &Path, text: &[u8]) -> Result<()> {
     let metadata = fs::metadata(path).with_context(cannot)?;
     ensure!(metadata.is_file(), "{}: it is not an ordinary file; use --diff", cannot());
     ensure!(!metadata.permissions().readonly(), "{}: it is read-only", cannot());
-    atomic::write(&fs::canonicalize(path).with_context(cannot)?, text)
+    atomic::write(&fs::canonicalize(path).with_context(cannot)?, text)?;
+    // The new file is ours, and after `sudo` the web server might no longer be able to read it.
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, chown};
+        let group = chown(path, None, Some(metadata.gid()));
+        if let Err(error) = chown(path, Some(metadata.uid()), None).and(group) {
+            let path = path.display();
+            notice(format_args!("warning: cannot give {path} its old owner and group: {error}"));
+        }
+    }
+    Ok(())
 }

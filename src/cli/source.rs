@@ -42,10 +42,9 @@ pub struct Loader<'a> {
 impl Source {
     pub fn named(word: &Path) -> Result<Self> {
         let text = word.to_string_lossy();
-        let scheme = text.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
         if text == "-" {
             Ok(Self::Stdin)
-        } else if matches!(scheme.as_deref(), Some("http" | "https")) {
+        } else if is_url(&text) {
             let url = Url::parse(&text).with_context(|| format!("{text} is not a valid URL"))?;
             Ok(Self::Web(Target::Url(robots_url(url))))
         } else if word.is_dir() {
@@ -70,6 +69,11 @@ impl Source {
             }
         }
     }
+}
+
+pub fn is_url(text: &str) -> bool {
+    let scheme = text.split_once("://").map(|(scheme, _)| scheme.to_ascii_lowercase());
+    matches!(scheme.as_deref(), Some("http" | "https"))
 }
 
 fn has_public_suffix(host: &Host) -> bool {

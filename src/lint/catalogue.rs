@@ -107,14 +107,19 @@ pub enum CatalogueError {
     #[error("not UTF-8 text; save the file as \"CSV UTF-8\"")]
     NotText,
     /// No row names the columns.
-    #[error("no header row; start the file with `name,operator,purpose,documentation`")]
+    #[error(
+        "no header row with `name` and `purpose`; start the file with `name,operator,purpose,documentation`"
+    )]
     NoHeader,
     /// Nothing follows the header.
     #[error("no crawlers below the header row")]
     Empty,
-    /// A row has a purpose but no name, or a name that runs over a line break.
-    #[error("line {0}: the name is empty or holds a line break")]
+    /// A row has a purpose but no name, or a control character in its name.
+    #[error("line {0}: the name is empty or holds a control character, such as a tab")]
     Name(u64),
+    /// A quoted cell has swallowed the rows below it.
+    #[error("line {0}: a cell runs over a line break; close its quotation mark")]
+    LineBreak(u64),
     /// A row's purpose is none of ours.
     #[error("line {0}: {1:?} is not a purpose; use one of {names}", names = purpose_names())]
     Purpose(u64, String),
@@ -221,6 +226,10 @@ impl Columns {
         let line = row.position().map_or(0, csv::Position::line);
         let cell = |column: Option<usize>| column.and_then(|at| row.get(at)).unwrap_or("").trim();
         let (name, purpose) = (cell(Some(self.name)), cell(Some(self.purpose)));
+        let read = [name, purpose, cell(self.operator), cell(self.documentation)];
+        if read.iter().any(|cell| cell.contains(['\n', '\r'])) {
+            return Err(CatalogueError::LineBreak(line));
+        }
         if name.is_empty() || name.contains(char::is_control) {
             return Err(CatalogueError::Name(line));
         }
@@ -269,6 +278,8 @@ mod tests {
         assert_eq!(error(b"name,purpose\n"), CatalogueError::Empty);
         assert_eq!(error(b"name,purpose\n,search\n"), CatalogueError::Name(2));
         assert_eq!(error(b"name,purpose\nA,fun\n"), CatalogueError::Purpose(2, "fun".into()));
+        let unclosed = b"name,purpose,url\nA,seo,\"x\nB,seo,y\n";
+        assert_eq!(error(unclosed), CatalogueError::LineBreak(2));
         assert_eq!(error(b"name,purpose\n\xe9,search\n"), CatalogueError::NotText);
     }
 }

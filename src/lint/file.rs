@@ -170,6 +170,12 @@ impl<'a> File<'a> {
         Some(self.odd_lines[place].oddity)
     }
 
+    /// The User-agent lines of the group at this place.
+    pub fn names_in(&self, group: usize) -> &[Name<'a>] {
+        let onward = &self.names[self.names.partition_point(|name| name.group < group)..];
+        &onward[..onward.partition_point(|name| name.group == group)]
+    }
+
     pub fn names_with(&self, fault: Fault) -> impl Iterator<Item = &Name<'a>> {
         self.names.iter().filter(move |name| name.fault == Some(fault))
     }

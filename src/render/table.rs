@@ -31,6 +31,8 @@ pub fn text(rows: &[CrawlerReach], dialects: &[Dialect], unfolded: bool) -> Stri
         unfolded
             || operators.contains(&row.crawler.operator.as_str())
             || row.homes.iter().any(|home| home.scope == Scope::Named)
+            // Another dialect speaks for it, and says otherwise than for the rest.
+            || dialects.first().is_some_and(|&first| row.reaches[first as usize] != row.reach())
     };
     let width = |cell: fn(&CrawlerReach) -> usize| rows.iter().filter(stands_out).map(cell).max();
     let operator_width = width(|row| row.crawler.operator.chars().count()).unwrap_or(0).min(24);

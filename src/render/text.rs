@@ -4,7 +4,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 
 use super::Excerpt;
 use crate::lint::words::{count, list};
-use crate::lint::{Change, Finding, Severity, visible};
+use crate::lint::{Change, Config, Finding, Severity, visible};
 
 /// Wide enough that no excerpt is trimmed a second time.
 const WIDTH: usize = 4000;
@@ -50,7 +50,28 @@ pub fn summary(source: &str, findings: &[Finding], agents: usize) -> String {
     });
     let mut summary = list(counts.into_iter().flatten(), usize::MAX);
     if findings.is_empty() {
-        summary = format!("no problems in {}", count(agents, "User-agent line"));
+        summary = match agents {
+            0 => "no problems, and no User-agent line: crawlers may fetch everything".to_owned(),
+            _ => format!("no problems in {}", count(agents, "User-agent line")),
+        };
     }
     format!("{}: {summary}\n", visible(source.as_bytes()))
+}
+
+/// Why the file fails, where that is not plain, and the ways to make it pass.
+pub fn next_steps(findings: &[Finding], config: &Config, was_fixed: bool) -> String {
+    let failing: Vec<_> = findings.iter().filter(|finding| config.fails(finding)).collect();
+    let mut steps = String::new();
+    if !failing.is_empty() && failing.iter().all(|one| one.severity < Severity::Error && one.is_cut)
+    {
+        steps += "A cut value fails the check, even as a warning.\n";
+    }
+    if !was_fixed && findings.iter().any(Finding::has_fix) {
+        steps += "Some of this may be fixable: --diff shows what --fix would do.\n";
+    }
+    if failing.iter().any(|one| one.is_cut && !one.has_fix()) {
+        steps += "To keep a crawler's own spelling, pass --ignore-value NAME or list it under \
+                  ignore-values in robocensus.toml.\n";
+    }
+    steps
 }

@@ -100,8 +100,9 @@ fn finding(file: &File, number: usize, code: Range<usize>) -> Option<Finding> {
             let finding = plain("the line only looks empty").severity(Severity::Note);
             finding.edit(retype(code.clone(), &[]))
         }
-        _ => plain(
-            "parsers read it as part of the line, so a rule matches only URLs that hold it too",
+        _ if file.google.line(number).is_some_and(|line| line.key.is_rule()) => plain(
+            "Google's parser reads it as part of the path, so the rule misses the URLs that it seems to name",
         ),
+        _ => plain("crawlers may read it as part of the value"),
     })
 }

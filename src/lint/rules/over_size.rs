@@ -4,7 +4,7 @@ use super::{Reads, Rule};
 use crate::lint::file::File;
 use crate::lint::words::{quote, some_of};
 use crate::lint::{Finding, Severity};
-use crate::robots::{Dialect, Key, agent_lines, split_lines};
+use crate::robots::{Dialect, Robots, agent_lines};
 
 pub(super) const RULE: Rule = Rule {
     name: "over-size",
@@ -31,8 +31,8 @@ fn check(file: &File) -> Vec<Finding> {
     if !names.is_empty() {
         message += &format!(", including the rules for {names}");
     }
-    let mut keys = split_lines(lost).filter_map(|line| Dialect::Google.key_of(&lost[line]));
-    let loses_rules = file.truncated || keys.any(|key| matches!(key, Key::Allow | Key::Disallow));
+    let loses_rules = file.truncated
+        || Robots::parse(lost, Dialect::Google).lines().iter().any(|line| line.key.is_rule());
     let finding = Finding::new(&RULE, message)
         .help("shorten the file with wildcards, or move the groups that matter most to the top")
         .error_if(loses_rules);

@@ -7,9 +7,10 @@ use bstr::ByteSlice;
 use super::{Reads, Rule};
 use crate::lint::chars::BOM;
 use crate::lint::file::File;
+use crate::lint::name::Name;
 use crate::lint::words::{parsers, quote, some_of};
 use crate::lint::{Crawler, Finding, Severity};
-use crate::robots::{Access, Dialect, Key, Scope, Verdict};
+use crate::robots::{Access, Dialect, Key, Verdict};
 
 pub(super) const RULE: Rule = Rule {
     name: "parsers-disagree",
@@ -68,10 +69,14 @@ fn check(file: &File) -> Vec<Finding> {
             if is_explained(file, tangled, google) || is_explained(file, tangled, other) {
                 continue;
             }
-            let (line, cause) = substring(file, crawler, google, other).unwrap_or_else(|| {
-                let key = (dialect, google, other);
-                *causes.entry(key).or_insert_with(|| cause(file, dialect, google, other))
-            });
+            let (line, cause) =
+                substring(file, crawler, dialect, google, other).unwrap_or_else(|| {
+                    let key = (dialect, google, other);
+                    *causes.entry(key).or_insert_with(|| cause(file, dialect, google, other))
+                });
+            if file.name_on(line).is_some_and(|name| name.fault.is_some()) {
+                continue;
+            }
             let split = splits.entry((line, cause, other.access == Access::Deny)).or_default();
             if split.crawlers.last() != Some(&crawler.name.as_str()) {
                 split.crawlers.push(&crawler.name);
@@ -112,17 +117,27 @@ fn is_explained(file: &File, tangled: &HashSet<usize>, verdict: Verdict) -> bool
 fn substring(
     file: &File,
     crawler: &Crawler,
+    dialect: Dialect,
     google: Verdict,
     other: Verdict,
 ) -> Option<(usize, Cause)> {
-    let name = file.name_on(other.agent_line.filter(|_| other.scope == Scope::Named)?)?;
-    let is_part = !name.value.eq_ignore_ascii_case(crawler.name.as_bytes());
+    let chosen = file.name_on(other.agent_line?)?;
+    if group_of(file, google.agent_line) == Some(chosen.group) {
+        return None;
+    }
+    let whole = crawler.name.as_bytes();
+    let is_part = |name: &&Name| {
+        (1..whole.len()).contains(&name.value.len())
+            && whole.windows(name.value.len()).any(|part| part.eq_ignore_ascii_case(name.value))
+    };
+    // `urllib-new` files a group under its first name, whichever of its names is the part.
+    let name = Some(chosen).filter(is_part).or_else(|| {
+        (dialect == Dialect::UrllibNew).then(|| file.names_in(chosen.group).iter().find(is_part))?
+    })?;
     let is_kin = file.catalogue.get(name.value).is_some_and(|named| {
         named.operator == crawler.operator && named.purpose == crawler.purpose
     });
-    let cause = if is_kin { Cause::Family } else { Cause::Substring };
-    (is_part && group_of(file, google.agent_line) != Some(name.group))
-        .then_some((name.line.number, cause))
+    Some((name.line.number, if is_kin { Cause::Family } else { Cause::Substring }))
 }
 
 fn cause(file: &File, dialect: Dialect, google: Verdict, other: Verdict) -> (usize, Cause) {

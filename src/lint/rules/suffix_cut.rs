@@ -33,7 +33,9 @@ pub(super) fn finding(rule: &Rule, file: &File, name: &Name) -> Finding {
             "Google's parser reads {value} as {token}, which is harmless: this group names {token} too"
         );
         let finding = file.cut_finding(rule, name, message).severity(Severity::Note);
-        return finding.help("this line can go");
+        return finding.help(
+            "nothing to do; the line still serves a crawler that gives the whole value as its name",
+        );
     }
     let alone = [b"User-agent: ", name.value, b"\nDisallow: /\n"].concat();
     let missing = dialects_where(|dialect| {

@@ -32,17 +32,21 @@ fn check(file: &File) -> Vec<Finding> {
         if is_harmless && !noted.insert(name.cut.token.to_ascii_lowercase()) {
             return None;
         }
+        let (value, token) = (quote(name.value), quote(name.cut.token));
+        let (rival, help) = if twin.value.eq_ignore_ascii_case(name.value) {
+            ("its other group".to_owned(), "keep each name's rules in one group")
+        } else {
+            let help = "put both names in one group, since Google's parser cannot tell them apart";
+            (quote(twin.value), help)
+        };
         let message = format!(
-            "{} collides with {} on line {}: Google's parser reads both as {} and merges their {}",
-            quote(name.value),
-            quote(twin.value),
+            "{value} collides with {rival} on line {}: Google's parser reads both as {token} and merges their {}",
             twin.line.number,
-            quote(name.cut.token),
             if is_harmless { "groups, which have the same rules" } else { "different rules" }
         );
         let finding = Finding::new(&RULE, message)
             .at(name.line.number, name.line.value_span.clone())
-            .help("put both names in one group, since Google's parser cannot tell them apart");
+            .help(help);
         Some(if is_harmless { finding.severity(Severity::Note) } else { finding })
     };
     file.names.iter().filter(|name| name.is_cut()).filter_map(finding).collect()

@@ -30,8 +30,8 @@ fn check(file: &File) -> Vec<Finding> {
         let message = match run.len() - 1 {
             0 => "this is not a directive that crawlers know, so it does nothing".to_owned(),
             more => format!(
-                "this and the next {} are not directives that crawlers know, so they do nothing",
-                count(more, "line")
+                "this and {} below it are not directives that crawlers know, so they do nothing",
+                count(more, "more line")
             ),
         };
         let help = match &file.text[first.span.clone()] {

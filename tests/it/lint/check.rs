@@ -32,6 +32,15 @@ fn there_is_one_entry_for_each_agent_and_url_as_typed() {
 }
 
 #[test]
+fn a_url_without_its_scheme_is_refused_and_not_allowed() {
+    for url in ["--url=example.com/a", "--url=a"] {
+        let ran = piped(FILE, &["check", "-", "--agent=GPTBot", url]);
+        assert_eq!((ran.status, ran.out.as_str()), (2, ""));
+        assert_has(&ran.err, "start a path with `/`");
+    }
+}
+
+#[test]
 fn verdicts_name_the_deciding_lines() {
     insta::assert_snapshot!(
         piped(FILE, &["check", "-", "--agent=CCBot", "--agent=GPTBot", "--url=/b"]).out
@@ -60,6 +69,20 @@ fn the_table_goes_by_purpose_and_marks_disagreement() {
         &piped(FILE, &["check", "-", "--url=/a", "--dialect=google"]).out,
         "AI answers, 134 blocked.",
     );
+}
+
+#[test]
+fn crawlers_that_share_a_row_share_its_answer() {
+    let table = piped("User-agent: * v2\nDisallow: /\n", &["check", "-"]).out;
+    let shared: Vec<_> = table.lines().filter(|row| row.contains(" others ")).collect();
+    assert_eq!(shared.len(), 4);
+    assert!(shared.iter().all(|row| row.contains(" blocked  line 2")), "{table}");
+}
+
+#[test]
+fn a_list_given_as_one_agent_is_pointed_out() {
+    assert_has(&piped(FILE, &["check", "-", "--agent=CCBot,GPTBot"]).err, "one short name");
+    assert_eq!(piped(FILE, &["check", "-", "--agent=CCBot"]).err, "");
 }
 
 #[test]

@@ -44,6 +44,14 @@ fn the_exit_status_follows_cuts_errors_and_settings() {
 }
 
 #[test]
+fn a_failing_file_says_how_to_pass() {
+    assert_has(&piped(NAME_CUT, &["lint", "-"]).out, "--ignore-value");
+    assert_has(&piped(SUFFIX_CUT, &["lint", "-"]).out, "--fix");
+    let preview = piped(NAME_CUT, &["lint", "-", "--diff"]);
+    assert_eq!((preview.status, &*preview.out, &*preview.err), (1, "", "-: 1 error\n"));
+}
+
+#[test]
 fn the_nearest_settings_file_applies_and_flags_add_to_it() {
     let root = TempDir::new().unwrap();
     let public = root.path().join("public");
@@ -114,10 +122,13 @@ fn one_huge_line_gives_a_short_report() {
 
 #[test]
 fn a_closed_pipe_does_not_hide_findings() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let mut lint = command();
-    lint.arg("lint").arg(fixture("empty-value.txt")).stdout(writer).stderr(Stdio::piped());
-    let output = lint.output().unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(1), Vec::new()));
+    for flag in ["--format=text", "--format=json", "--format=github", "--format=sarif", "--diff"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut lint = command();
+        lint.args(["lint", flag]).arg(fixture("nonbreaking-hyphen.txt"));
+        let output = lint.stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{flag}");
+        assert!(!String::from_utf8_lossy(&output.stderr).contains("error:"), "{flag}");
+    }
 }

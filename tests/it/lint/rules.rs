@@ -66,6 +66,17 @@ fn findings_state_their_effect() {
         (b"User-agent: Cutbot;+1.5\nDisallow: /\n", "name-cut", "as `Cutbot`"),
         (b"User-agent: panscient.com\nDisallow: /\n", "name-cut", "as `panscient`"),
         (b"User-agent: bot\nDisallow: /\n", "parsers-disagree", "part of a longer name"),
+        (
+            b"User-agent: Foo\nUser-agent: omgili\nDisallow: /\n",
+            "parsers-disagree",
+            "urllib, urllib-new and protego, because `omgili` matches",
+        ),
+        ("Sitemap:\u{a0}https://a.test/s\n".as_bytes(), "invisible-character", "part of the value"),
+        (
+            "User-agent: *\nDisallow: /a\u{a0}\n".as_bytes(),
+            "invisible-character",
+            "part of the path",
+        ),
         (b"User-agent: *\n\nDisallow: /\n", "parsers-disagree", "at an empty line"),
         (b"User-agent: *\nDisallow: /?\n", "parsers-disagree", "as the whole site"),
         (b"User-agent: *\nDisallow: /*\n", "parsers-disagree", "neither `*` nor `$`"),
