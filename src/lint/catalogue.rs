@@ -134,6 +134,7 @@ fn purpose_names() -> String {
 pub struct Catalogue {
     crawlers: Vec<Crawler>,
     by_name: HashMap<Vec<u8>, usize>,
+    by_letters: HashMap<String, usize>,
 }
 
 impl Catalogue {
@@ -166,6 +167,14 @@ impl Catalogue {
         self.crawlers.get(self.place(name)?)
     }
 
+    /// The crawler whose name this is but for spacing, punctuation or a plural.
+    pub(super) fn resembling(&self, name: &str) -> Option<&Crawler> {
+        let key: String = letters(name).collect();
+        let place =
+            self.by_letters.get(&key).or_else(|| self.by_letters.get(key.strip_suffix('s')?));
+        self.crawlers.get(*place?)
+    }
+
     pub(super) fn place(&self, name: &[u8]) -> Option<usize> {
         self.by_name.get(&name.to_ascii_lowercase()).copied()
     }
@@ -195,6 +204,7 @@ impl Catalogue {
             let next = catalogue.crawlers.len();
             let key = crawler.name.as_bytes().to_ascii_lowercase();
             if *catalogue.by_name.entry(key).or_insert(next) == next {
+                catalogue.by_letters.entry(letters(&crawler.name).collect()).or_insert(next);
                 catalogue.crawlers.push(crawler);
             }
         }

@@ -114,10 +114,9 @@ impl<'a> Name<'a> {
 
     /// The known crawler that the value seems to be meant for.
     pub fn meant<'c>(&self, catalogue: &'c Catalogue) -> Option<&'c Crawler> {
-        let respelt = |joiner| catalogue.get(&self.value.replace(" ", joiner));
         let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
         let mut words = self.value.split(|byte| !in_name(byte));
-        (catalogue.get(self.value).or_else(|| respelt("")).or_else(|| respelt("-")))
+        (catalogue.get(self.value).or_else(|| catalogue.resembling(&self.value.to_str_lossy())))
             .or_else(|| words.find_map(|word| catalogue.get(word)))
     }
 }

@@ -70,7 +70,7 @@ pub fn next_steps(findings: &[Finding], config: &Config, was_fixed: bool) -> Str
         steps += "Some of this may be fixable: --diff shows what --fix would do.\n";
     }
     if failing.iter().any(|one| one.is_cut && !one.has_fix()) {
-        steps += "To keep a crawler's own spelling, pass --ignore-value NAME or list it under \
+        steps += "If a crawler really has such a name, accept it with --ignore-value, or with \
                   ignore-values in robocensus.toml.\n";
     }
     steps

@@ -39,6 +39,7 @@ enum Cause {
     EmptyQuery,
     IndexPage,
     EmptyRule,
+    InnerAnchor,
     Wildcard,
     FirstGroup,
     FirstRule,
@@ -162,6 +163,7 @@ fn cause(file: &File, dialect: Dialect, google: Verdict, other: Verdict) -> (usi
         (_, Some((_, pattern))) if pattern.contains_str("index.htm") => (theirs, Cause::IndexPage),
         (Some((_, pattern)), _) if pattern.contains_str("index.htm") => (ours, Cause::IndexPage),
         (_, Some((_, b""))) => (theirs, Cause::EmptyRule),
+        (_, Some((_, pattern))) if pattern.ends_with(b"$*") => (theirs, Cause::InnerAnchor),
         (Some((_, pattern)), _) if is_urllib && pattern.find_byteset("*$").is_some() => {
             (ours, Cause::Wildcard)
         }
@@ -202,6 +204,10 @@ fn finding(file: &File, line: usize, cause: Cause, denied: bool, split: &Split) 
             "say what is meant for the home page with `Allow: /$` or `Disallow: /$`",
         ),
         Cause::EmptyRule => ("an empty rule allows everything there", "delete the empty rule"),
+        Cause::InnerAnchor => (
+            "a `$` before a final `*` means the end of the URL there",
+            "if a dollar sign is meant, write it as `%24`",
+        ),
         Cause::Wildcard => (
             "it knows neither `*` nor `$` in a rule",
             "write a plain prefix such as `/` if one will do",

@@ -77,6 +77,7 @@ fn findings_state_their_effect() {
             "invisible-character",
             "part of the path",
         ),
+        (b"User-agent: *\nDisallow: /*$*\n", "parsers-disagree", "the end of the URL"),
         (b"User-agent: *\n\nDisallow: /\n", "parsers-disagree", "at an empty line"),
         (b"User-agent: *\nDisallow: /?\n", "parsers-disagree", "as the whole site"),
         (b"User-agent: *\nDisallow: /*\n", "parsers-disagree", "neither `*` nor `$`"),
@@ -90,6 +91,12 @@ fn findings_state_their_effect() {
         assert_eq!(found.iter().map(|one| one.rule).collect::<Vec<_>>(), [rule], "{found:#?}");
         assert_has(&format!("{} {}", found[0].message, found[0].help), says);
     }
+}
+
+#[test]
+fn advice_names_the_crawler_that_was_meant_and_not_the_one_that_was_hit() {
+    let found = findings("User-agent: Googlebot Images\nDisallow: /\n");
+    assert!(found[0].help.ends_with("`User-agent: Googlebot-Image`"), "{found:#?}");
 }
 
 #[test]
