@@ -1,5 +1,5 @@
 #!/bin/sh
-# Remakes the published results in reports/ and the README's chart.
+# Remakes the published results in reports/, among them the README's chart.
 # CORPORA holds the folders top-2019, 2025-07-29 and 2025-08-30: see reports/README.md.
 set -eu
 
@@ -33,6 +33,3 @@ publish() {
 publish top-2019 summary.json summary.csv
 publish 2025-08-30 summary.json summary.csv
 publish 2025-07-to-08 diff.json changes.csv
-
-mkdir -p "$project/docs/img"
-cp 2025-08-30/charts/top_values.svg "$project/docs/img/top-values.svg"

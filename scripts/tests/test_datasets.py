@@ -14,7 +14,12 @@ import pyarrow.parquet as pq
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
-PAGE = (Path(__file__).parents[2] / "docs/datasets.md").read_text()
+ROOT = Path(__file__).resolve().parents[2]
+PAGE = (ROOT / "docs/datasets.md").read_text()
+SOURCES = {
+    "demo": ["survey", "--demo"],
+    "common-crawl": ["import", ROOT.parent / "shared/corpus/warc/cc-2023-03.warc.gz"],
+}
 TYPES = {
     "int64": "integer",
     "bool": "boolean",
@@ -24,8 +29,8 @@ TYPES = {
 }
 
 
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+def blocks(language, page=PAGE):
+    return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
 
 
 def summary(survey):
@@ -37,10 +42,11 @@ def rows(path):
         return list(csv.DictReader(file))
 
 
-@pytest.fixture(scope="module")
-def exported(robocensus, tmp_path_factory):
+@pytest.fixture(scope="module", params=SOURCES)
+def exported(robocensus, tmp_path_factory, request):
     folder = tmp_path_factory.mktemp("datasets")
-    for line in ["robocensus survey --demo --out january", *blocks("sh")[0].splitlines()]:
+    subprocess.run([robocensus, *SOURCES[request.param], "--out", folder / "january"], check=True)
+    for line in blocks("sh")[0].splitlines():
         subprocess.run([robocensus, *shlex.split(line)[1:]], cwd=folder, check=True)
     return folder
 
@@ -76,7 +82,8 @@ def test_the_dictionary_lists_every_column_with_its_type(here, table):
     schema = pq.read_schema(f"data/{table}.parquet")
     documented = re.findall(r"^\| `(\w+)` \| (\w+) \|", section, re.MULTILINE)
     assert documented == [(field.name, TYPES[str(field.type)]) for field in schema]
-    assert json.loads(schema.metadata[b"robocensus.manifest"])["kind"] == "demo"
+    manifest = json.loads(schema.metadata[b"robocensus.manifest"])
+    assert manifest == summary(here / "january")["manifest"]
 
 
 @pytest.mark.parametrize("table", ["sites", "agents"])
@@ -89,6 +96,16 @@ def test_parquet_and_jsonl_hold_the_same_rows(here, table):
     with (here / f"lines/{table}.jsonl").open() as lines:
         assert [json.loads(line) for line in lines] == typed
     assert len(typed) == len(rows(here / f"january/{table}.csv"))
+
+
+def test_the_manuals_recipe_gives_back_the_bytes_of_a_csv_field(robocensus, tmp_path):
+    values = [b"=cmd", b"'+1", b"'a'", b"caf\xe9", b"a\x1b[2J", rb"a\x41", b'a,"b"']
+    (tmp_path / "files").mkdir()
+    (tmp_path / "files/a.example").write_bytes(b"".join(b"User-agent: %b\n" % v for v in values))
+    subprocess.run([robocensus, "import", "files", "--out", "out"], cwd=tmp_path, check=True)
+    names = {}
+    exec(blocks("python", (ROOT / "docs/reports.md").read_text())[0], names)
+    assert [names["original"](row["value"]) for row in rows(tmp_path / "out/agents.csv")] == values
 
 
 def test_warcio_accepts_the_archive_and_it_imports_back(robocensus, here):

@@ -79,8 +79,8 @@ fn opening(totals: &Totals) -> Vec<Block> {
             grouped(counts.left),
         )),
         Block::prose(format!(
-            "On these comparable sites, {before} files with User-agent lines had an illegal value \
-             before, and {after} do now.{} The policy for an AI crawler changed on {}.",
+            "Among these sites' files with User-agent lines, {before} had an illegal value at first \
+             and {after} at the end.{} The policy for an AI crawler changed on {}.",
             whole_lists(totals).unwrap_or_default(),
             plural(totals.ai_policy_changed, "site"),
         )),

@@ -39,7 +39,7 @@ pub fn section(findings: &Findings) -> Section {
         Block::Paragraph(source),
         Table::new("headline", "The five headline counts", columns, rows).into(),
     ];
-    blocks.push(Block::prose(format!("{} {OTHER_DENOMINATORS}", first_denominator(findings))));
+    blocks.push(denominators(findings));
     if counts.with_user_agent > 0 {
         blocks.push(chart(findings).into());
     }
@@ -50,16 +50,19 @@ pub fn section(findings: &Findings) -> Section {
     Section { id: "counts", heading: "The counts", blocks }
 }
 
-const OTHER_DENOMINATORS: &str = "The other four are shares of the sites with User-agent lines.";
-
-fn first_denominator(findings: &Findings) -> &'static str {
-    match findings.manifest.list {
-        Some(_) => "The first share is of all listed sites, the unknown ones included.",
-        None => {
-            "The first share is of the sites that the corpus holds, so it cannot be compared with \
-             the published one."
-        }
-    }
+fn denominators(findings: &Findings) -> Block {
+    let (list, published) = (findings.manifest.list.as_ref(), findings.published.counts.sites);
+    let first = match list {
+        Some(_) => "all listed sites, the unknown ones included",
+        None => "the sites that the corpus holds, so it cannot be compared with the published one",
+    };
+    let size = match list.filter(|list| list.sites != published) {
+        Some(_) => " Shares vary with rank, and the article's list has another length.",
+        None => "",
+    };
+    Block::prose(format!(
+        "The first share is of {first}. The other four are of the sites with User-agent lines.{size}"
+    ))
 }
 
 fn chart(findings: &Findings) -> Chart {
