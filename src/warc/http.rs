@@ -17,7 +17,7 @@ impl<'block> Response<'block> {
     pub fn parse(mut block: &'block [u8]) -> Option<Self> {
         loop {
             let head = Head::read(&mut block).ok()??;
-            let mut words = head.first_line().strip_prefix(b"HTTP/")?.fields();
+            let mut words = head.first_line().strip_prefix(b"HTTP/")?.fields_with(|c| c == ' ');
             match words.nth(1)?.to_str().ok()?.parse().ok()? {
                 100..=199 => {}
                 status @ 200..=999 => return Some(Self { status, head, payload: block }),
