@@ -165,9 +165,12 @@ def test_a_failed_fetch_gives_no_verdicts(visit, site):
     expect(page.get_by_role("table")).to_have_count(0)
 
 
-def test_another_page_is_not_passed_on(visit, site):
+@pytest.mark.parametrize(
+    "body", ["<!doctype html><title>secrets</title>", '{"secrets": 1}', "secrets: 1\nhost: a\n"]
+)
+def test_another_page_is_not_passed_on(visit, site, body):
     page = visit()
-    enter_address(page, site(200, "<!doctype html><title>Inner secrets</title>"))
+    enter_address(page, site(200, body))
     expect(page.locator("h1")).to_have_text("This is not a robots.txt")
     assert "secrets" not in page.content()
     expect(page.locator("[name=exact]")).to_have_count(0)

@@ -67,7 +67,8 @@ async fn connection(mut stream: TcpStream, peer: IpAddr, router: Router, stop: C
     });
     {
         let mut builder = http1::Builder::new();
-        builder.timer(TokioTimer::new()).header_read_timeout(HEAD_TIME).max_buf_size(LONGEST_HEAD);
+        builder.timer(TokioTimer::new()).header_read_timeout(HEAD_TIME);
+        builder.max_header_size(LONGEST_HEAD).max_buf_size(2 * LONGEST_HEAD);
         let mut serving = pin!(builder.serve_connection(TokioIo::new(&mut stream), service));
         tokio::select! {
             _ = serving.as_mut() => {}

@@ -160,9 +160,12 @@ fn permitted(capture: Capture) -> Result<Capture, Refusal> {
 fn locate(address: &str) -> Result<(Target, Url), Refusal> {
     let address = address.trim();
     let refusal = || {
+        let what = match address {
+            "" => "An empty text".to_owned(),
+            _ => format!("`{}`", clipped(address.as_bytes(), 60)),
+        };
         Refusal::bad_request(format!(
-            "`{}` is not a web address. Type one like `example.com` or `https://example.com`.",
-            clipped(address.as_bytes(), 60)
+            "{what} is not a web address. Type one like `example.com` or `https://example.com`."
         ))
     };
     let has_scheme = address.split_once('/').is_some_and(|(start, _)| start.ends_with(':'));

@@ -10,7 +10,7 @@ use robocensus::robots::SIZE_LIMIT;
 use serde_json::{Value, json};
 use url::form_urlencoded::byte_serialize;
 
-use crate::support::web::{HOME, MockWeb, Plan, at};
+use crate::support::web::{HOME, MockWeb, Plan, at, good_tls};
 use crate::support::{command, robocensus};
 
 const FILE: &str = "User-agent: AI2Bot\nUser-agent: CCBot/2.0\nUser-agent: GPTBot\nDisallow: /\n";
@@ -139,6 +139,25 @@ fn a_body_of_unannounced_length_is_bounded_too() {
 }
 
 #[test]
+fn a_head_is_bounded() {
+    let server = Server::start(&[]);
+    let status =
+        |length| server.send("GET /", &format!("X: {}\r\n", "a".repeat(length)), "").status;
+    assert_eq!([30_000, 34_000].map(status), [200, 431]);
+}
+
+#[test]
+fn one_client_cannot_hold_every_connection() {
+    let server = Server::start(&[]);
+    let connect = || TcpStream::connect(&server.address).unwrap();
+    let mut held: Vec<_> = (0..64).map(|_| connect()).collect();
+    assert_eq!(read_to_string(connect()).unwrap(), "");
+    let mut last = held.pop().unwrap();
+    last.write_all(b"GET /healthz HTTP/1.0\r\n\r\n").unwrap();
+    assert_eq!(Reply::read(last).status, 200);
+}
+
+#[test]
 fn a_file_at_the_size_limit_is_accepted_in_its_costliest_encodings() {
     let server = Server::start(&[]);
     let padding = SIZE_LIMIT - FILE.len() - 2;
@@ -249,6 +268,17 @@ fn a_failed_fetch_is_never_all_allowed() {
 }
 
 #[test]
+fn a_file_from_a_fallback_is_said_to_be_one() {
+    let web = Plan::new(|_| Response::file(FILE));
+    let web =
+        web.tls(|root, name| good_tls(root, name).filter(|_| !name.contains("plain"))).start();
+    let server = Server::on(&web, &["--allow-private"]);
+    let says_so =
+        |site| server.send(&format!("GET /?url={site}"), "", "").body.contains("another was tried");
+    assert_eq!(["plain.example", "usual.example"].map(says_so), [true, false]);
+}
+
+#[test]
 fn loopback_is_refused_however_it_is_spelt() {
     let web = site();
     let server = Server::on(&web, &["--client-rate=0"]);
@@ -272,16 +302,17 @@ fn a_redirect_from_an_allowed_address_to_another_is_refused() {
     let web = Plan::new(|request| match request.host.as_str() {
         "literal.example" => Response::redirect("http://127.0.0.2/robots.txt"),
         "named.example" => Response::redirect("http://inside.example/robots.txt"),
+        "port.example" => Response::redirect("http://port.example:1/robots.txt"),
         _ => Response::file(FILE),
     });
     let web = web.dns(move |name| at(if name.starts_with("inside") { other } else { HOME }));
     let web = web.listening_on(&[HOME, other]).start();
     let server = Server::on(&web, &["--allow-address=127.0.0.1"]);
-    for url in ["literal.example", "named.example"] {
+    for url in ["literal.example", "named.example", "port.example"] {
         server.api(json!({ "url": url })).assert_refused(403, "redirect is refused");
     }
     let reached: Vec<_> = web.requests().iter().map(|(_, request)| request.address).collect();
-    assert_eq!(reached, [HOME, HOME]);
+    assert_eq!(reached, [HOME; 3]);
 }
 
 #[test]
