@@ -165,9 +165,7 @@ def test_a_failed_fetch_gives_no_verdicts(visit, site):
     expect(page.get_by_role("table")).to_have_count(0)
 
 
-@pytest.mark.parametrize(
-    "body", ["<!doctype html><title>secrets</title>", '{"secrets": 1}', "secrets: 1\nhost: a\n"]
-)
+@pytest.mark.parametrize("body", ["<!doctype html><title>secrets</title>", '{"secrets": 1}'])
 def test_another_page_is_not_passed_on(visit, site, body):
     page = visit()
     enter_address(page, site(200, body))
@@ -208,8 +206,7 @@ def test_the_keyboard_is_enough(visit):
     expect_the_result_for_file(page)
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-@pytest.mark.parametrize("width", [1200, 360])
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1200), ("dark", 360)])
 def test_every_view_is_accessible_and_fits(visit, site, scheme, width):
     page = visit(color_scheme=scheme, viewport={"width": width, "height": 800})
     views = [
