@@ -81,9 +81,8 @@ def test_the_samples_are_those_that_the_demo_serves():
     bodies = {entry.name: entry.read() for entry in corpus.entries(None)}
     assert bodies["empty"] == b""
     assert bodies["allow-all"] == b"User-agent: *\nDisallow:\n"
-    assert set(bodies) == {row["body"] for row in rows(corpus.SAMPLES.with_name("sites.csv"))} - {
-        ""
-    }
+    sites = rows(corpus.SAMPLES.with_name("sites.csv"))
+    assert set(bodies) == {site["body"] for site in sites if site["behaviour"] != "status"} - {""}
 
 
 @pytest.mark.parametrize("profile", ["wild", "vast"])
