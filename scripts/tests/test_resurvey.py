@@ -27,6 +27,7 @@ def test_runs_are_kept_compared_and_resumed(robocensus, tmp_path):
     )
     after.run("bash", "-c", drained, after.root / "run/access.log", *resurvey, env=environment)
     first, second = sorted(runs.glob("2*"))
+    after.run(*resurvey, "--dry-run", env=environment)
     assert (runs / "latest").resolve() == first
 
     after.run(*resurvey, env=environment)
@@ -36,6 +37,8 @@ def test_runs_are_kept_compared_and_resumed(robocensus, tmp_path):
     assert changes("changes")["comparable"] == 60
     assert changes("changes")["body_changed"] > 50
 
+    after.run(*resurvey, env=environment)
+    (runs / "latest/FINISHED").unlink()  # as if it was killed at the very end
     after.run(*resurvey, env=environment)
     assert changes("changes")["body_changed"] == 0
     assert (runs / "latest/trend/report.html").is_file()
