@@ -4,9 +4,14 @@ All the logic is in the binary. This job ships it to the executors and moves its
 chunks, through Spark's own file systems. See docs/scale.md.
 """
 
+import ctypes
 import json
+import os
+import random
+import re
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
@@ -14,10 +19,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
+from py4j.protocol import Py4JJavaError
 from pyspark import RDD, SparkFiles, TaskContext
+from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, Row, SparkSession
 from pyspark.sql.functions import col
 
@@ -26,6 +34,7 @@ CHUNK_SCHEMA = "name string, offset long, data binary"
 CHUNK_BYTES = 1 << 20
 STORE = "survey.db"
 PARTITION_COLUMNS = {"sites": ["outcome"], "agents": ["class"], "verdicts": []}
+PR_SET_PDEATHSIG = 1
 
 
 class JobError(Exception):
@@ -48,23 +57,30 @@ class Shipped:
 Argument = str | Path | Shipped
 
 
-def run(*command: Argument) -> None:
-    """The end of the binary's messages goes into the error, which Spark shows on the driver."""
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE) as child:
+def run(*command: Argument, folder: str | None = None) -> None:
+    """The binary's last message goes into the error, which Spark carries to the driver."""
+    with subprocess.Popen(
+        command, cwd=folder, stdin=DEVNULL, stderr=PIPE, preexec_fn=end_with_parent
+    ) as child:
         tail = b""
         for line in child.stderr or ():
             sys.stderr.buffer.write(line)
             sys.stderr.buffer.flush()
-            tail = (tail + line)[-2000:]
+            tail = (tail + line)[-4000:]
     if child.returncode:
-        raise JobError(
-            f"robocensus exited with {child.returncode}:\n{tail.decode(errors='replace')}"
-        )
+        last = tail.decode(errors="replace").rpartition("error: ")[2]
+        raise JobError(f"robocensus exited with {child.returncode}: {' '.join(last.split())}")
+
+
+def end_with_parent() -> None:
+    """A survey that outlived its killed task would run beside the task's next attempt."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def scratch() -> TemporaryDirectory[str]:
-    """A folder on Spark's own local disks, which it clears even after an executor dies."""
-    return TemporaryDirectory(dir=SparkFiles.getRootDirectory())
+    """A folder on one of Spark's local disks, which it clears even after an executor dies."""
+    return TemporaryDirectory(dir=random.choice(os.environ["SPARK_LOCAL_DIRS"].split(",")))
 
 
 def split(path: Path, name: str) -> Iterator[Chunk]:
@@ -111,7 +127,7 @@ def merge(
     with scratch() as folder:
         parts, out = Path(folder, "parts"), Path(folder, "out")
         assemble(chunks, parts)
-        run(binary, "import", *sorted(parts.iterdir()), *options, "--out", out)
+        run(binary, "import", parts.name, *options, "--out", out.name, folder=folder)
         shutil.rmtree(parts)
         effects = [option for option in options if option == "--no-effects"]
         run(binary, "export", out, *effects, "--format", "parquet", "--out", out / "tables")
@@ -151,16 +167,19 @@ class Folder:
         self._fs.delete(self._path(self / name), True)
 
 
-def claim(spark: SparkSession, out: Folder, job: str) -> None:
-    """Takes an empty folder, or that of an unfinished run of the same job."""
-    if out.is_empty():
-        with TemporaryDirectory() as folder:
-            Path(folder, "job").write_text(job)
-            out.put(Path(folder, "job"), "job.json")
-    elif not out.has("job.json") or spark.read.text(out / "job.json").collect() != [Row(job)]:
-        raise JobError(f"{out.uri} holds something other than this job; choose another --out")
-    elif out.has("_SUCCESS"):
-        raise JobError(f"this job has finished in {out.uri}; choose another --out to run it anew")
+def claim(spark: SparkSession, out: Folder, inputs: dict[str, object]) -> None:
+    """Takes an empty folder, or that of an unfinished run whose parts, if any, are this job's."""
+    job = json.dumps({"robocensus": inputs})
+    earlier = spark.read.text(out / "job.json").first() if out.has("job.json") else None
+    if not (out.is_empty() or (earlier and earlier.value.startswith('{"robocensus"'))):
+        raise JobError(f"{out.uri} is not empty; choose another --out")
+    if out.has("_SUCCESS"):
+        raise JobError(f"a job has finished in {out.uri}; choose another --out")
+    if earlier and earlier.value != job and out.has("parts/_SUCCESS"):
+        raise JobError(f"{out.uri} holds the parts of {earlier.value}; choose another --out")
+    with TemporaryDirectory() as folder:
+        Path(folder, "job").write_text(job)
+        out.put(Path(folder, "job"), "job.json")
 
 
 def ship(spark: SparkSession, uri: str) -> Shipped:
@@ -229,7 +248,7 @@ def job(spark: SparkSession, args: Namespace) -> None:
     inputs = (
         ("mode", "list", "shards", "options", "exclude") if args.mode == "survey" else ("paths",)
     )
-    claim(spark, out, json.dumps({name: getattr(args, name) for name in inputs}))
+    claim(spark, out, {name: getattr(args, name) for name in inputs})
     binary = ship(spark, args.binary)
     last_step = partial(merge, binary, merge_options(spark, args), args.with_store)
     if not out.has("parts/_SUCCESS"):
@@ -239,6 +258,13 @@ def job(spark: SparkSession, args: Namespace) -> None:
     save(spark, merged, out / "work/results")
     publish(spark, load(spark, out / "work/results"), out)
     print(out / "report.html")
+
+
+def cause(error: Exception) -> str:
+    """Spark wraps a task's failure in stack traces, which its own log has shown already."""
+    text = str(error.java_exception if isinstance(error, Py4JJavaError) else error)
+    ours = re.search(r"robocensus exited with -?\d+: .*", str(error))
+    return ours[0] if ours else text.strip().partition("\n\tat ")[0]
 
 
 def parser() -> ArgumentParser:
@@ -269,6 +295,8 @@ def parser() -> ArgumentParser:
 
 def main() -> int:
     args = parser().parse_args()
+    if args.mode == "survey" and args.shards < 1:
+        parser().error("--shards must be 1 or more")
     builder = SparkSession.builder.appName(f"robocensus {args.mode}")
     # A speculative copy of a task would visit its sites twice.
     builder = builder.config("spark.speculation", "false")
@@ -280,8 +308,8 @@ def main() -> int:
     with builder.getOrCreate() as spark:
         try:
             job(spark, args)
-        except JobError as error:
-            print(f"error: {error}", file=sys.stderr)
+        except (JobError, Py4JJavaError, PySparkException) as error:
+            print(f"error: {cause(error)}", file=sys.stderr)
             return 2
     return 0
 

@@ -12,13 +12,18 @@ import time
 from pathlib import Path
 
 
-def descendants(pid, executor=None):
-    """Yields each process's arguments, and the id of the executor that it runs under."""
+def arguments(pid):
     with contextlib.suppress(OSError):
-        arguments = Path(f"/proc/{pid}/cmdline").read_text().split("\0")
-        if "org.apache.spark.executor.CoarseGrainedExecutorBackend" in arguments:
-            executor = executor or pid
-        yield arguments, executor
+        return Path(f"/proc/{pid}/cmdline").read_text().split("\0")
+    return []
+
+
+def descendants(pid, executor=None):
+    """Yields the id of each process, and of the executor that it runs under."""
+    if "org.apache.spark.executor.CoarseGrainedExecutorBackend" in arguments(pid):
+        executor = executor or pid
+    yield pid, executor
+    with contextlib.suppress(OSError):
         for children in Path(f"/proc/{pid}/task").glob("*/children"):
             with contextlib.suppress(OSError):
                 for child in children.read_text().split():
@@ -28,9 +33,13 @@ def descendants(pid, executor=None):
 marker, *command = sys.argv[1:]
 job = subprocess.Popen(command)
 while job.poll() is None:
-    busy = [executor for words, executor in descendants(job.pid) if executor and marker in words]
-    if busy:
-        os.kill(busy[0], signal.SIGKILL)
-        sys.exit(job.wait())
-    time.sleep(0.02)
+    for binary, executor in descendants(job.pid):
+        if executor and marker in arguments(binary):
+            # Stopped, it can neither finish its task first nor end by itself afterwards.
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(binary, signal.SIGSTOP)
+                os.kill(executor, signal.SIGKILL)
+                status = job.wait()
+                sys.exit("the binary outlived it" if marker in arguments(binary) else status)
+    time.sleep(0.05)
 sys.exit("the job ended before an executor could be killed")
