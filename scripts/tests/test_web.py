@@ -1,13 +1,12 @@
 """The web checker's page in headless Chromium. tests/it/serve.rs covers its API and limits."""
 
-import shutil
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 FILE = "User-agent: AI2Bot\nUser-agent: CCBot/2.0\nUser-agent: GPTBot\nDisallow: /\n"
 HOSTILE = (
@@ -26,13 +25,6 @@ def checker(robocensus):
         yield next(line for line in server.stderr if line.startswith("listening")).split()[-1]
         server.terminate()
         assert server.wait() == 0
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or pytest.fail("these tests need Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture
