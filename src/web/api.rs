@@ -64,14 +64,15 @@ async fn answer(checker: &Arc<Checker>, request: Request) -> Result<Response, Re
         let error = json!({ "error": meaning.message, "fetch": fetch });
         return Ok((StatusCode::UNPROCESSABLE_ENTITY, Json(error)).into_response());
     }
-    let (size, shared) = (subject.bytes().len(), checker.clone());
-    let json = checker.limits.work(size, move || {
+    let (is_small, shared) = (subject.is_small(), checker.clone());
+    let json = move || {
         let review = subject.review(&shared.linter);
         let answer =
             Answer { review: &review, crawlers: review.crawlers(), fetch: subject.fetched() };
         let mut json = Vec::with_capacity(USUAL_ANSWER);
         serde_json::to_writer(&mut json, &answer).map_err(Refusal::our_fault)?;
         shared.limits.hold(json)
-    });
-    Ok(([(CONTENT_TYPE, "application/json")], json.await?).into_response())
+    };
+    let json = if is_small { json() } else { checker.limits.work(json).await };
+    Ok(([(CONTENT_TYPE, "application/json")], json?).into_response())
 }

@@ -16,6 +16,8 @@ use crate::lint::{Linter, Review};
 
 pub const LONGEST_URL: usize = 2048;
 pub const LONGEST_AGENT: usize = 200;
+/// A smaller file is reviewed in about the time it takes to hand it to another thread and back.
+const SMALL_FILE: usize = 8 * 1024;
 /// Before the base64 of a file that goes on past what is carried.
 const TRUNCATED_MARK: &str = ".";
 
@@ -42,6 +44,10 @@ impl Subject {
 
     pub fn bytes(&self) -> &[u8] {
         self.body().map_or(&[], |body| &body.bytes)
+    }
+
+    pub fn is_small(&self) -> bool {
+        self.bytes().len() <= SMALL_FILE
     }
 
     pub fn is_truncated(&self) -> bool {

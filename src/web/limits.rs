@@ -25,8 +25,6 @@ use crate::robots::SIZE_LIMIT;
 const LARGEST_REQUEST: usize = 6 * SIZE_LIMIT + 64 * 1024;
 /// For the large bodies of all requests and answers that are under way.
 const MEMORY: usize = 64 << 20;
-/// A smaller file is checked in less time than it takes to hand it to another thread and back.
-const SMALL_FILE: usize = 8 * 1024;
 /// So much of each body is free of `MEMORY`, so that large ones cannot shut ordinary ones out.
 /// The number of connections bounds these.
 const SMALL_BODY: usize = 64 * 1024;
@@ -150,15 +148,11 @@ impl Limits {
         Ok(Bytes::from_owner(held))
     }
 
-    /// Does the work on a file of `size` bytes where it cannot hold up other requests.
+    /// Does slow work where it cannot hold up other requests.
     pub async fn work<T: Send + 'static>(
         &self,
-        size: usize,
         work: impl FnOnce() -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
-        if size <= SMALL_FILE {
-            return work();
-        }
         let _place = self.queue.try_acquire().map_err(|_| Refusal::busy())?;
         let core = timeout(self.request_time, self.cores.clone().acquire_owned()).await;
         let core = core.map_err(|_| Refusal::busy())?;

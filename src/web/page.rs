@@ -56,14 +56,19 @@ pub fn form(url: &str, refusal: Option<&Refusal>) -> Result<String, Refusal> {
 pub fn result(
     linter: &Linter,
     subject: &Subject,
+    review: &Review,
     url: &str,
     question: &Question,
 ) -> Result<String, Refusal> {
-    let review = subject.review(linter);
-    let result = Checked::new(linter, subject, &review, question);
+    let result = Checked::new(linter, subject, review, question);
     let text =
         if result.listing.rows.is_empty() { "".into() } else { subject.bytes().to_str_lossy() };
     Page { url, text, refusal: None, result: Some(result) }.render().map_err(Refusal::our_fault)
+}
+
+pub fn may_fix(subject: &Subject, review: &Review) -> bool {
+    // A fix of only the start of a file would lose the rest.
+    review.findings.iter().any(Finding::has_fix) && !subject.is_truncated()
 }
 
 impl<'a> Checked<'a> {
@@ -97,9 +102,7 @@ impl<'a> Checked<'a> {
         let listing =
             if is_other_page { Listing::default() } else { Listing::new(text, found, cited) };
 
-        // A fix of only the start of a file would lose the rest.
-        let may_fix = review.findings.iter().any(Finding::has_fix) && !subject.is_truncated();
-        let fix = may_fix.then(|| linter.fix(text));
+        let fix = may_fix(subject, review).then(|| linter.fix(text));
         Self {
             summary,
             fetch,

@@ -18,6 +18,7 @@ use super::input::{Fields, Question, Subject};
 use super::refusal::Refusal;
 use super::{Checker, api, page};
 use crate::capture::Body;
+use crate::lint::Review;
 
 const POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
                       form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
@@ -139,10 +140,19 @@ async fn result(
     url: String,
     question: Question,
 ) -> Result<Response, Refusal> {
-    let (size, shared) = (subject.bytes().len(), checker.clone());
-    let page = checker.limits.work(size, move || {
-        shared.limits.hold(page::result(&shared.linter, &subject, &url, &question)?.into_bytes())
-    });
+    let shared = checker.clone();
+    let page = move |subject: &Subject, review: &Review| {
+        shared.limits.hold(page::result(&shared.linter, subject, review, &url, &question)?.into())
+    };
+    // Proving a fix safe can take a second, however small the file is.
+    if subject.is_small()
+        && let review = subject.review(&checker.linter)
+        && !page::may_fix(&subject, &review)
+    {
+        return Ok(Html(page(&subject, &review)?).into_response());
+    }
+    let shared = checker.clone();
+    let page = checker.limits.work(move || page(&subject, &subject.review(&shared.linter)));
     Ok(Html(page.await?).into_response())
 }
 
@@ -153,9 +163,9 @@ async fn fixed(State(checker): Shared, request: Request) -> Response {
         if subject.is_truncated() {
             return Err(Refusal::bad_request("The file is over 500 KiB. Shorten it first."));
         }
-        let (size, shared) = (subject.bytes().len(), checker.clone());
+        let shared = checker.clone();
         let fix = move || shared.limits.hold(shared.linter.fix(subject.bytes()).text);
-        let text = checker.limits.work(size, fix).await?;
+        let text = checker.limits.work(fix).await?;
         let saved_as = r#"attachment; filename="robots.txt""#;
         Ok(([(CONTENT_TYPE, PLAIN_TEXT), (CONTENT_DISPOSITION, saved_as)], text).into_response())
     };

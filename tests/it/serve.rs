@@ -1,10 +1,11 @@
 //! The web checker over real sockets. `scripts/tests/test_web.py` drives its page in a browser.
 
-use std::io::{BufRead, BufReader, Read, Write, read_to_string};
+use std::io::{BufRead, BufReader, ErrorKind, Read, Write, read_to_string};
 use std::net::{IpAddr, TcpStream};
 use std::process::{Child, ChildStderr, Command, Stdio};
 use std::time::Duration;
 
+use robocensus::lint::Catalogue;
 use robocensus::loopback::Response;
 use robocensus::robots::SIZE_LIMIT;
 use serde_json::{Value, json};
@@ -185,6 +186,19 @@ fn stalled_uploads_hold_bounded_memory() {
         }
     }
     assert_eq!(server.api(json!({ "text": FILE })).access("GPTBot"), "blocked");
+}
+
+#[test]
+fn a_small_file_with_a_slow_fix_holds_up_no_other_request() {
+    let server = Server::run(command().arg("serve").env("TOKIO_WORKER_THREADS", "1"));
+    let crawlers = Catalogue::builtin().crawlers().iter().take(150);
+    let groups = crawlers.map(|crawler| format!("User-agent: {}/1\nDisallow: /\n", crawler.name));
+    let form = format!("text={}", groups.collect::<String>());
+    let mut fixing = server.begin("POST /", "", form.len());
+    fixing.write_all(form.as_bytes()).unwrap();
+    assert!((0..3).all(|_| server.send("GET /healthz", "", "").status == 200));
+    fixing.set_nonblocking(true).unwrap();
+    assert_eq!(fixing.peek(&mut [0]).unwrap_err().kind(), ErrorKind::WouldBlock);
 }
 
 #[test]
