@@ -144,4 +144,9 @@ impl Failure {
         self.is_resolver_trouble()
             || matches!(self, Reset | Unreachable | NoAnswer | SlowBody | CutShort)
     }
+
+    /// An outage of our own network can look like this.
+    pub fn may_be_ours(self) -> bool {
+        self.may_pass() || self == Self::Refused
+    }
 }

@@ -109,7 +109,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
 
     let Limits { concurrency, host_rate, domain_rate, ip_rate, allow_private, .. } = args.limits;
-    let concurrency = fit_concurrency(concurrency)?;
+    let most = if args.demo { demo::CONCURRENCY } else { u32::MAX };
+    let concurrency = fit_concurrency(concurrency.min(most))?;
     let (_sample_servers, network) = match args.demo {
         true => demo::serve().map(|(web, network)| (Some(web), network))?,
         false => (None, args.network.network(Roots::from_environment()?)),

@@ -49,6 +49,19 @@ impl SharedReplies {
 }
 
 fn is_lasting(reply: &Reply) -> bool {
-    let passing = |failure: Failure| failure.may_pass() || failure == Failure::AskedToWait;
+    let passing = |failure: Failure| failure.may_be_ours() || failure == Failure::AskedToWait;
     !is_retryable(&reply.hop) && !reply.hop.failure.is_some_and(passing)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_failure_that_an_outage_of_ours_can_cause_is_kept() {
+        let url = Url::parse("https://parking.test/robots.txt").unwrap();
+        let is_kept = |failure| is_lasting(&Reply::unconnected(&url, None, failure));
+        assert!([Failure::CertExpired, Failure::Nxdomain].into_iter().all(is_kept));
+        assert!(![Failure::Refused, Failure::Reset, Failure::Servfail].into_iter().any(is_kept));
+    }
 }

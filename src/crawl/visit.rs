@@ -66,7 +66,7 @@ impl Crawler {
         loop {
             let began = Instant::now();
             let arrival = visit.try_once(target).await?;
-            if !self.is_survey() || arrival.failure().is_none() {
+            if !self.is_survey() || arrival.reply.body.is_some() {
                 return Ok(visit.capture(arrival));
             }
             // Name lookups have their own retries and controls.
@@ -74,7 +74,9 @@ impl Crawler {
             let failures =
                 || visit.this_try().filter_map(|hop| hop.failure).filter(is_about_a_server);
             let may_pass = failures().any(Failure::may_pass);
-            let may_be_ours = may_pass || failures().any(|failure| failure == Failure::Refused);
+            // A fallback's 404 says little about a site whose own port was reset just before.
+            let may_be_ours =
+                may_pass || (arrival.failure().is_some() && failures().any(Failure::may_be_ours));
             if may_be_ours && !Box::pin(self.worked_since(began, may_pass)).await? {
                 // The try fell in an outage of ours, so it is no evidence about the site.
                 visit.hops.truncate(visit.try_start);

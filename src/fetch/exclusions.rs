@@ -11,9 +11,25 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use ipnet::IpNet;
 use url::Url;
 
-use crate::host::Host;
+use crate::host::{Host, registrable};
 
 const FILE_LIMIT: u64 = 64 << 20;
+const HEADING_WORDS: [&str; 14] = [
+    "address",
+    "cidr",
+    "domain",
+    "entry",
+    "exclude",
+    "exclusion",
+    "host",
+    "hostname",
+    "ip",
+    "name",
+    "opt-out",
+    "range",
+    "site",
+    "url",
+];
 
 #[derive(Debug, Default)]
 pub struct Exclusions {
@@ -44,8 +60,13 @@ impl Exclusions {
             let mut entries = words.iter().filter(|word| looks_like_entry(word)).peekable();
             if let (None, Some(word)) = (entries.peek(), words.first()) {
                 heading = Some(not_an_entry(number, word));
-                ensure!(list.entries().next().is_none(), not_an_entry(number, word));
+                let is_heading = list.entries().next().is_none() && reads_as_heading(&words);
+                ensure!(is_heading, not_an_entry(number, word));
             }
+            ensure!(
+                !spells_out_a_range(&words),
+                "line {number}: write a range in CIDR form and without spaces, as in 192.0.2.0/24"
+            );
             for entry in entries {
                 list.add(entry).with_context(|| not_an_entry(number, entry))?;
             }
@@ -67,7 +88,10 @@ impl Exclusions {
             // The extra label lets a whole top-level domain, written `.gov`, pass as a host.
             let name = host.trim_start_matches('*').trim_start_matches('.');
             let host: Host = format!("x.{name}").parse().ok()?;
-            self.names.insert(host.as_str().strip_prefix("x.")?.to_owned());
+            let name = host.as_str().strip_prefix("x.")?;
+            // Owners give their site's address, where lists have the name without `www.`.
+            let site = name.strip_prefix("www.").filter(|_| registrable(name) != name);
+            self.names.insert(site.unwrap_or(name).to_owned());
         }
         Some(())
     }
@@ -96,6 +120,26 @@ fn looks_like_entry(word: &str) -> bool {
     !word.contains('@') && (word.trim_end_matches('.').contains('.') || is_ipv6)
 }
 
+/// One word that is no usual heading is more likely a domain that lost its dot.
+fn reads_as_heading(words: &[&str]) -> bool {
+    let [word] = words else { return true };
+    let word = word.to_lowercase();
+    let forms = |heading: &str| ["", "s", "es"].map(|ending| format!("{heading}{ending}"));
+    HEADING_WORDS.into_iter().flat_map(forms).any(|form| form == word.trim_end_matches(':'))
+}
+
+/// `A - B`, `A /24` or `A 255.255.255.0`, which would each pass for single addresses.
+fn spells_out_a_range(words: &[&str]) -> bool {
+    let is_address = |word: &str| word.parse::<IpAddr>().is_ok();
+    words.iter().enumerate().filter(|(_, word)| is_address(word)).any(|(place, _)| {
+        match words.get(place + 1..).unwrap_or_default() {
+            ["-" | "–" | "to", last, ..] if is_address(last) => true,
+            [next, ..] => next.starts_with('/') || next.starts_with("255."),
+            [] => false,
+        }
+    })
+}
+
 fn not_an_entry(number: usize, word: &str) -> String {
     format!(
         "line {number}: {word:.80} is not a domain, an address or a CIDR range; put notes after #"
@@ -109,11 +153,11 @@ mod tests {
     #[test]
     fn entries_are_read_as_people_write_them() {
         let text = "Opt-outs\r\ndomain;asked by\r\nA.test.;me@a.test\r\n\r\n*.b.test # since May.\r\n\
-                    https://c.test/x, .gov\n192.0.2.77/24\n2001:db8::1\n";
+                    https://WWW.c.test/x, .gov www.co.uk\n192.0.2.77/24\n2001:db8::1\n";
         let entries: Vec<_> = Exclusions::parse(text).unwrap().entries().collect();
         assert_eq!(
             entries,
-            ["a.test", "b.test", "c.test", "gov", "192.0.2.0/24", "2001:db8::1/128"]
+            ["a.test", "b.test", "c.test", "gov", "www.co.uk", "192.0.2.0/24", "2001:db8::1/128"]
         );
     }
 
@@ -128,7 +172,17 @@ mod tests {
 
     #[test]
     fn a_mistyped_entry_is_refused_with_its_line() {
-        for text in ["a.test\nb..test", "a.test\n192.0.2.0/33", "a.test\nbtest", "\nbtest"] {
+        for text in [
+            "a.test\nb..test",
+            "a.test\n192.0.2.0/33",
+            "a.test\nbtest",
+            "\nbtest",
+            "\natest\nb.test",
+            "\n192.0.2.1 - 192.0.2.50",
+            "\n192.0.2.1-192.0.2.50",
+            "\n192.0.2.0 /24",
+            "\n192.0.2.0 255.255.255.0",
+        ] {
             let error = Exclusions::parse(text).unwrap_err().to_string();
             assert!(error.starts_with("line 2: "), "{error}");
         }

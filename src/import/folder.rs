@@ -20,10 +20,10 @@ use crate::store::Batch;
 const ENDINGS: [&str; 5] = [".robots.txt", "-robots.txt", "_robots.txt", ".robots", ".txt"];
 
 /// Extensions of other files that lie about in such folders. None is a top-level domain.
-const OTHER_EXTENSIONS: [&str; 25] = [
+const OTHER_EXTENSIONS: [&str; 27] = [
     "bak", "csv", "db", "err", "gz", "headers", "htm", "html", "ini", "ipynb", "json", "jsonl",
-    "log", "orig", "parquet", "pdf", "tar", "tmp", "toml", "tsv", "txt", "warc", "xlsx", "yaml",
-    "yml",
+    "log", "orig", "parquet", "paths", "pdf", "tar", "tmp", "toml", "tsv", "txt", "warc", "xlsx",
+    "yaml", "yml", "zst",
 ];
 
 /// These would otherwise be Moldovan sites.

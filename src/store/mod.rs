@@ -109,7 +109,12 @@ impl Store {
     pub fn open(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE_NAME);
         let shown = path.display();
-        ensure!(path.is_file(), "{} is not a survey: it has no {FILE_NAME}", folder.display());
+        ensure!(
+            path.is_file(),
+            "{} is not a survey: give the folder that holds a {FILE_NAME}, which `survey` and \
+             `import` make",
+            folder.display()
+        );
         // SQLite falls back to reading alone where the file cannot be written.
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(&path, flags)

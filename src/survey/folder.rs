@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::host::Shard;
 use crate::manifest::{Kind, ListInfo, Manifest, TrancoInfo};
@@ -12,6 +12,8 @@ use crate::store::{Claim, Store};
 
 const RUNS: &str = "reports/runs";
 const UNFINISHED: &str = ".unfinished";
+/// The latest list is yesterday's, and midnight may pass while it downloads.
+const AGE_OF_LATEST: SignedDuration = SignedDuration::from_hours(48);
 
 /// The places where the survey that is asked for may be already.
 pub struct Folders {
@@ -43,10 +45,13 @@ impl Folders {
         Self { named, kind, shard, candidates }
     }
 
-    /// The Tranco list that a survey of its `top` sites began with.
+    /// The Tranco list that a survey of the latest list's `top` sites began with.
     pub fn pinned_tranco(&self, top: Option<u64>) -> Option<&TrancoInfo> {
-        let lists = self.candidates.iter().filter_map(|(_, manifest)| manifest.list.as_ref());
-        lists.filter(|list| list.top == top).find_map(|list| list.tranco.as_ref())
+        self.candidates.iter().find_map(|(_, manifest)| {
+            let tranco = manifest.list.as_ref().filter(|list| list.top == top)?.tranco.as_ref()?;
+            let age = tranco.date.zip(manifest.date).map(|(list, run)| run.duration_since(list));
+            (self.named.is_some() || age.is_some_and(|age| age <= AGE_OF_LATEST)).then_some(tranco)
+        })
     }
 
     /// The named folder, or one with a survey of this list, or else a new dated one.

@@ -10,7 +10,7 @@ mod writer;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use jiff::tz::TimeZone;
 
 use crate::crawl::{FALLBACKS, Network, Rates};
@@ -48,6 +48,11 @@ pub struct Survey {
 impl Survey {
     /// Takes up the survey in `folder`, or starts one there. No site is contacted yet.
     pub fn open(folder: &Path, list: SpooledList, plan: &Plan) -> Result<Self> {
+        ensure!(
+            !plan.retry_failed || Store::exists(folder),
+            "--retry-failed found no survey of this list in {}; name its folder with --out",
+            folder.display()
+        );
         let claim = Claim::take(folder, report::FILES)?;
         let wanted = plan.manifest(&list);
         let is_resumed = Store::exists(folder);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::thread;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use futures::stream::{self, StreamExt, TryStreamExt};
@@ -16,6 +17,7 @@ use crate::crawl::{Conduct, Crawler, Mode, Pass, PassEnd, Rates};
 use crate::store::Store;
 use crate::terminal::notice;
 
+const NOTICEABLE_PAUSE: Duration = Duration::from_secs(2);
 const SITES_PER_PAGE: usize = 1024;
 const VISITS_AWAITING_THE_WRITER: usize = 1024;
 /// A lookup that is sent again opens another socket, and a closed one lingers for a moment.
@@ -76,7 +78,11 @@ impl Survey {
         }
         if self.is_resumed {
             // The run before may have sent its last requests only a moment ago.
-            thread::sleep(rates.longest_interval());
+            let pause = rates.longest_interval();
+            if pause > NOTICEABLE_PAUSE {
+                progress.say(&format!("Waiting {} s first, to keep the rates", pause.as_secs()));
+            }
+            thread::sleep(pause);
         }
 
         let stop = stop::on_signal()?;

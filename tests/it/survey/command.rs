@@ -59,6 +59,7 @@ fn a_bad_list_or_folder_is_refused_before_any_site_is_contacted() {
         (["list.txt", "--out=notes"], "holds a report.md but no survey"),
         (["list.txt", "--out=foreign"], "survey.db"),
         (["list.txt", "--exclude=missing.txt"], "exclusion list missing.txt"),
+        (["list.txt", "--retry-failed"], "found no survey of this list"),
         (["list.txt", "--ip-rate=-1"], "0 for no limit"),
     ] {
         let said = run(&arguments);

@@ -1,6 +1,7 @@
 //! `www.`, plain HTTP and the other address family.
 
 use std::net::IpAddr;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use robocensus::loopback::{Answer, Response};
 
@@ -100,4 +101,17 @@ fn a_dead_address_costs_no_site_that_has_a_live_one() {
         query(&mock, "SELECT hops ->> '$[0].address' FROM visits WHERE position = 1").unwrap();
     assert_eq!(used.parse::<IpAddr>(), Ok(home_v6));
     assert_eq!(mock.requests().len(), 5);
+}
+
+#[test]
+fn a_fallback_without_a_file_does_not_settle_a_site_whose_handshake_was_reset() {
+    let was_reset = AtomicBool::new(false);
+    let mock = Plan::new(|request| match request.secure {
+        true => Response::file(FILE),
+        false => Response::status(404),
+    })
+    .tls(move |authority, name| good_tls(authority, name).filter(|_| was_reset.swap(true, Relaxed)))
+    .start();
+    expect(&mock, &[], &[("a.test", "ok")]);
+    assert_eq!(mock.requests().len(), 2);
 }
