@@ -21,6 +21,8 @@ const BODIES: &str = include_str!("../data/demo/bodies.txt");
 const HOME: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 /// Short, so that nobody waits long for the sample that never answers.
 const TIMEOUT: Duration = Duration::from_secs(2);
+/// The one thread that serves the samples must answer this many within that time, however slow the machine.
+pub const CONCURRENCY: u32 = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]

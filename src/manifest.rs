@@ -136,7 +136,7 @@ impl Manifest {
     }
 
     fn identity(&self) -> Vec<(&'static str, String)> {
-        let list = |list: &ListInfo| format!("{} sites with hash {}", list.sites, list.sha256);
+        let list = |list: &ListInfo| format!("{} sites with hash {:.16}", list.sites, list.sha256);
         let mut parts = vec![
             ("the kind of survey", format!("{:?}", self.kind).to_lowercase()),
             ("the list", self.list.as_ref().map_or("none".into(), list)),

@@ -12,7 +12,7 @@ SIZE_LIMIT = 512_000
 LEGAL = re.compile(r"[A-Za-z_-]+\Z|\*(\s|\Z)", re.ASCII)
 
 
-class Values(RobotsParseHandler):
+class Values(RobotsParseHandler):  # type: ignore[misc]
     """Collects User-agent values. The binding wants every other callback too."""
 
     def __init__(self) -> None:

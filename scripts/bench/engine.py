@@ -9,17 +9,17 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from harness import HERE, parser, table
 from protego import Protego
+
+from harness import HERE, parser, table
 
 
 def build() -> str:
     command = ["cargo", "bench", "--locked", "--bench", "engine", "--no-run"]
     output = subprocess.check_output([*command, "--message-format=json"], cwd=HERE, text=True)
     messages = [json.loads(line) for line in output.splitlines()]
-    return next(
-        m["executable"] for m in messages if m.get("executable") and "bench" in m["target"]["kind"]
-    )
+    built = (m for m in messages if m.get("executable") and "bench" in m["target"]["kind"])
+    return str(next(built)["executable"])
 
 
 def time_protego(bodies: list[bytes], agents: list[str]) -> dict[str, float]:

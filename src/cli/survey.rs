@@ -11,6 +11,7 @@ use super::network::{NetworkArgs, ignore_proxies};
 use super::report::{ReportFlags, publish};
 use super::{notice, output, typed_command};
 use crate::crawl::Rates;
+use crate::document::plural;
 use crate::fetch::{Exclusions, Guard, Roots};
 use crate::host::Shard;
 use crate::manifest::Kind;
@@ -135,13 +136,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
         concurrency,
         ignored_proxies: ignore_proxies(),
     };
+    if let Some(path) = &args.limits.exclude {
+        let entries = plural(plan.guard.exclusions.entries().count() as u64, "opt-out");
+        notice(format_args!("Honouring {entries} from {}", path.display()));
+    }
     let mut survey = Survey::open(&folders.choose(&list.info), list, &plan)?;
     if !(args.demo || survey.is_resumed || args.network.contact.is_some()) {
         notice("note: pass --contact, so that site owners can reach you");
     }
     survey.run(plan).and_then(|()| publish(&survey.store, &survey.claim, &args.report)).map_err(|error| {
         let folder = survey.claim.folder().display();
-        anyhow!("{error:#}\nWhat was fetched is safe in {folder}. To resume, run the same command again:\n  {}", typed_command())
+        anyhow!("{error:#}\nNothing in {folder} is lost. To resume, run the same command again:\n  {}", typed_command())
     })?;
     survey.unfinished.clear().map(|()| ExitCode::SUCCESS)
 }

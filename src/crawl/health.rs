@@ -13,6 +13,8 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until};
 use url::Url;
 
+use super::lanes::Turn;
+use super::request::host_of;
 use super::{Crawler, Event, Interruption};
 use crate::fetch::{Family, Fault, Route};
 use crate::sync::lock;
@@ -21,6 +23,8 @@ use crate::sync::lock;
 const STREAK: usize = 8;
 /// Servers that answered lately, of which one at a time is asked for a handshake as a control.
 const WITNESSES: usize = 16;
+/// Fewer than this can all go away by themselves, so their silence proves nothing.
+const FEWEST_WITNESSES: usize = 8;
 const BETWEEN_CONTROLS: Duration = Duration::from_millis(250);
 const BETWEEN_FAILED_CONTROLS: Duration = Duration::from_secs(1);
 /// A resolver that has never answered is more likely missing than resting.
@@ -60,8 +64,11 @@ impl Health {
         self.resolver_has_answered.store(true, Relaxed);
     }
 
-    pub(super) fn server_answered(&self, url: &Url, address: IpAddr) {
+    pub(super) fn server_answered(&self) {
         self.streak.store(0, Relaxed);
+    }
+
+    pub(super) fn add_witness(&self, url: &Url, address: IpAddr) {
         let mut witnesses = lock(&self.witnesses);
         witnesses.truncate(WITNESSES - 1);
         witnesses.push_front((url.clone(), address));
@@ -73,9 +80,11 @@ impl Health {
 
     fn next_witness(&self) -> Option<(Url, IpAddr)> {
         let mut witnesses = lock(&self.witnesses);
-        let witness = witnesses.pop_front()?;
-        witnesses.push_back(witness.clone());
-        Some(witness)
+        if witnesses.len() < FEWEST_WITNESSES {
+            return None;
+        }
+        witnesses.rotate_right(1);
+        witnesses.front().cloned()
     }
 }
 
@@ -93,7 +102,8 @@ impl Crawler {
                 Err(Fault::Local(_)) => false,
             }
         };
-        let advice = "check the network, or name another resolver with --resolver";
+        let advice = "check the network, name another resolver with --resolver, or try --demo, \
+                      which needs neither";
         let outage = Outage { what: "the DNS resolver is not answering", advice, patience };
         let on_outage = || self.slow_lookups();
         self.control(&self.health.resolver, start, outage, experiment, on_outage).await
@@ -106,10 +116,12 @@ impl Crawler {
                 return true;
             }
             let Some((url, address)) = self.health.next_witness() else { return true };
+            let turn = self.politeness.host_turn(host_of(&url), usize::MAX, &mut None).await;
             // The connection is dropped unused, so the server sees no request.
             let works = self.client.connect(&url, Route::Direct(address)).await.is_ok();
+            turn.into_iter().flatten().for_each(Turn::spend);
             if works {
-                self.health.streak.store(0, Relaxed);
+                self.health.server_answered();
             }
             works
         };

@@ -30,8 +30,13 @@ pub(super) struct Request<'a> {
 
 impl Request<'_> {
     fn host(&self) -> &str {
-        self.url.host_str().unwrap_or_default().trim_end_matches('.')
+        host_of(self.url)
     }
+}
+
+/// The name by which limits and holds know a URL's host.
+pub(super) fn host_of(url: &Url) -> &str {
+    url.host_str().unwrap_or_default().trim_end_matches('.')
 }
 
 type Dialled<'a> = Result<(Connection, Clearance<'a>), Failure>;
@@ -164,9 +169,9 @@ impl Crawler {
 
     /// Learns from a reply what the host asks of us, and how the network is doing.
     fn note(&self, request: Request<'_>, Reply { hop, .. }: &Reply) {
-        match (hop.status, hop.address, hop.failure.map(Failure::stage)) {
-            (Some(_), Some(address), _) => self.health.server_answered(request.url, address),
-            (None, _, Some(Stage::Connect | Stage::Timeout)) => self.health.server_failed(),
+        match (hop.status, hop.failure.map(Failure::stage)) {
+            (Some(_), _) => self.health.server_answered(),
+            (None, Some(Stage::Connect | Stage::Timeout)) => self.health.server_failed(),
             _ => {}
         }
         if hop.status >= Some(300)
@@ -174,6 +179,8 @@ impl Crawler {
         {
             self.holds.set(request.host(), until);
             self.tell(Event::Hold { host: request.host().to_owned(), until });
+        } else if let (Some(200..=299 | 404), Some(address)) = (hop.status, hop.address) {
+            self.health.add_witness(request.url, address);
         }
     }
 }

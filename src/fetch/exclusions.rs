@@ -6,7 +6,7 @@ use std::io::Read;
 use std::net::IpAddr;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use ipnet::IpNet;
 use url::Url;
@@ -52,14 +52,12 @@ impl Exclusions {
     /// An opt-out must never be lost to a typo, so whatever looks like an entry has to be one.
     fn parse(text: &str) -> Result<Self> {
         let mut list = Self::default();
-        let mut heading = None;
         for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
             let separator = |c: char| c.is_whitespace() || ",;|\"'".contains(c);
             let content = line.split('#').next().unwrap_or_default();
             let words: Vec<_> = content.split(separator).filter(|word| !word.is_empty()).collect();
             let mut entries = words.iter().filter(|word| looks_like_entry(word)).peekable();
             if let (None, Some(word)) = (entries.peek(), words.first()) {
-                heading = Some(not_an_entry(number, word));
                 let is_heading = list.entries().next().is_none() && reads_as_heading(&words);
                 ensure!(is_heading, not_an_entry(number, word));
             }
@@ -70,9 +68,6 @@ impl Exclusions {
             for entry in entries {
                 list.add(entry).with_context(|| not_an_entry(number, entry))?;
             }
-        }
-        if let (None, Some(problem)) = (list.entries().next(), heading) {
-            bail!(problem);
         }
         Ok(list)
     }

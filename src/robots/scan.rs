@@ -27,7 +27,7 @@ impl Block<'_> {
 
     #[inline(always)]
     fn lanes(&self, at: usize) -> i8x16 {
-        i8x16::from_array(std::array::from_fn(|lane| self.0[at + lane].cast_signed()))
+        wide::bytemuck::pod_read_unaligned(&self.0[at..at + LANES])
     }
 
     /// A bit for each byte of the block, set where `test` holds.

@@ -39,7 +39,7 @@ impl Progress {
         self.bar.inc(stored.counts.sites);
         if !self.bar.is_hidden() {
             self.bar.set_message(self.counts());
-        } else if Instant::now() >= self.next_line_at {
+        } else if self.tally.counts.sites > 0 && Instant::now() >= self.next_line_at {
             self.next_line_at = Instant::now() + BETWEEN_LINES;
             notice(format_args!(
                 "{}/{} sites, {:.0}/s, {:#} left: {}",

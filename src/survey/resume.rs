@@ -50,6 +50,13 @@ pub(super) fn take_up(store: &mut Store, wanted: Manifest, plan: &Plan) -> Resul
 fn differences(stored: &Manifest, wanted: &Manifest) -> Vec<String> {
     let shard = |manifest: &Manifest| manifest.shard.map_or("none".into(), |s| s.to_string());
     let mut differences = wanted.differences_from(stored);
+    let top = |manifest: &Manifest| {
+        manifest.list.as_ref().and_then(|list| list.top).map_or("none".into(), |n| n.to_string())
+    };
+    // By itself it changes nothing: `--top 5000` of 5,000 sites is the whole list.
+    if !differences.is_empty() && top(stored) != top(wanted) {
+        differences.push(format!("--top differs ({}, then {})", top(stored), top(wanted)));
+    }
     if stored.shard != wanted.shard {
         differences.push(format!("--shard differs ({}, then {})", shard(stored), shard(wanted)));
     }

@@ -102,6 +102,7 @@ fn another_list_or_method_is_refused_by_name_and_another_pace_is_not() {
     let evidence = fs::read(mock.path("out/survey.db")).unwrap();
     for (flag, named) in [
         ("--top=1", "the list differs (2 sites"),
+        ("--top=1", "--top differs (none, then 1)"),
         ("--timeout=5", "--timeout differs (10, then 5)"),
         ("--contact=me", "--contact differs"),
         ("--shard=1/2", "--shard differs (none, then 1/2)"),
