@@ -1,6 +1,6 @@
 //! Applies the rules' edits, but only those that no other known crawler would notice.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::Serialize;
@@ -10,12 +10,13 @@ use super::finding::Edit;
 use super::readings::{PerDialect, Readings, dialects_where};
 use super::words::{parsers, some_of};
 use super::{Finding, Linter};
-use crate::robots::{Access, Dialect, Key, Robots, SIZE_LIMIT, Scope, split_lines, whole_lines};
+use crate::robots::{Access, Dialect, Key, Line, Robots, SIZE_LIMIT, split_lines, whole_lines};
 
 /// Bytes that one file's fixes may parse or compare, which takes about a second.
 const WORK_LIMIT: usize = 200_000_000;
-/// What asking every dialect about one crawler costs, in those bytes.
-const WORK_PER_CRAWLER: usize = 200;
+/// What one dialect spends on a line and on a crawler, in those bytes.
+const WORK_PER_LINE: usize = 32;
+const WORK_PER_CRAWLER: usize = 32;
 
 const TOO_LARGE: &str = "the file is, or would be, over 500 KiB; shorten it first";
 const TOO_MANY: &str = "there are too many changes to check in a file of this size";
@@ -206,23 +207,21 @@ impl<'a> Round<'a> {
     fn treatment_with(&mut self, batch: &[Proposal]) -> Result<Treatment, OutOfWork> {
         let text = apply(self.text, self.accepted.iter().chain(batch));
         let readings = Readings::new(&text, &self.linter.known);
-        *self.work += text.len() * Dialect::ALL.len();
-        let mut unnamed: PerDialect<Option<u64>> = Default::default();
-        let mut treatment = Vec::new();
-        for (place, crawler) in self.linter.catalogue.crawlers().iter().enumerate() {
-            let homes = readings.home(place);
-            treatment.push(Dialect::ALL.map(|dialect| {
-                let home = homes[dialect as usize];
-                let mut hash = || hash_rules(readings.robots(dialect), &crawler.name, self.work);
-                let rules = match home.scope {
-                    Scope::CatchAll => *unnamed[dialect as usize].get_or_insert_with(hash),
-                    _ => hash(),
-                };
-                (home.access, rules)
-            }));
-            *self.work += WORK_PER_CRAWLER;
-            if *self.work > WORK_LIMIT {
-                return Err(OutOfWork);
+        let mut treatment =
+            vec![[(Access::Allow, 0); Dialect::ALL.len()]; self.linter.known.names().len()];
+        for dialect in Dialect::ALL {
+            let robots = readings.robots(dialect);
+            *self.work += text.len() + robots.lines().len() * WORK_PER_LINE;
+            let (followed, mut hashes) = (robots.followed(&self.linter.known), HashMap::new());
+            for (place, treatment) in treatment.iter_mut().enumerate() {
+                let hash = || hash_rules(robots, followed.rules(place), self.work);
+                let rules = *hashes.entry(followed.set(place)).or_insert_with(hash);
+                treatment[dialect as usize] =
+                    (readings.home(place)[dialect as usize].access, rules);
+                *self.work += WORK_PER_CRAWLER;
+                if *self.work > WORK_LIMIT {
+                    return Err(OutOfWork);
+                }
             }
         }
         Ok(treatment)
@@ -230,10 +229,10 @@ impl<'a> Round<'a> {
 }
 
 /// A rule that repeats the one before it changes nothing, so two groups that both block count as one.
-fn hash_rules(robots: &Robots, agent: &str, work: &mut usize) -> u64 {
+fn hash_rules<'r>(robots: &Robots, rules: impl Iterator<Item = &'r Line>, work: &mut usize) -> u64 {
     let mut hasher = DefaultHasher::new();
     let mut last = None;
-    for line in robots.rules(agent) {
+    for line in rules {
         let rule = Some((line.key == Key::Allow, robots.value(line)));
         *work += line.value_span.len() + 8;
         if std::mem::replace(&mut last, rule) != rule {

@@ -135,14 +135,14 @@ impl Linter {
 impl<'a> Review<'a> {
     /// How far each known crawler that feeds AI answers gets, in the catalogue's order.
     pub fn crawlers(&self) -> Vec<CrawlerReach<'a>> {
-        reach::table(&self.readings, self.linter.catalogue(), |crawler| {
-            crawler.purpose.feeds_answers()
-        })
+        let mut rows = self.all_crawlers();
+        rows.retain(|row| row.crawler.purpose.feeds_answers());
+        rows
     }
 
     /// The same for every known crawler.
     pub fn all_crawlers(&self) -> Vec<CrawlerReach<'a>> {
-        reach::table(&self.readings, self.linter.catalogue(), |_| true)
+        reach::table(&self.readings, self.linter)
     }
 
     /// Whether each known crawler may fetch one URL, which takes the place of `/` in the rows.

@@ -1,16 +1,19 @@
 //! How much of a site each known crawler may fetch.
 
+use std::collections::HashMap;
+
 use bstr::ByteSlice;
 use serde::Serialize;
 use serde::ser::{SerializeMap, SerializeStruct};
 use strum::{Display, IntoStaticStr};
 
 use super::readings::{PerDialect, Readings};
-use super::{Catalogue, Crawler, Linter};
-use crate::robots::{Access, Dialect, Key, Robots, Scope, Target, Verdict, token};
+use super::{Crawler, Linter};
+use crate::robots::{Access, Dialect, Key, Line, Robots, Target, Verdict, token};
 
-/// How many rules may be matched in search of an exception, before we assume that there is one.
-const MAX_MATCHES: usize = 10_000;
+/// Bytes that one dialect may compare in search of exceptions. After that, a rule that looks like
+/// an exception is taken for one.
+const WORK_LIMIT: usize = 10_000_000;
 /// Stands for the pages that no rule singles out.
 const ANY_PAGE: &str = "/~/page";
 
@@ -98,26 +101,27 @@ impl Serialize for CrawlerReach<'_> {
     }
 }
 
-pub(super) fn table<'a>(
-    readings: &Readings,
-    catalogue: &'a Catalogue,
-    wanted: impl Fn(&Crawler) -> bool,
-) -> Vec<CrawlerReach<'a>> {
-    // Most crawlers are not named, and all of those fare alike.
-    let mut unnamed: Option<(PerDialect<Verdict>, PerDialect<Reach>)> = None;
-    let mut rows = Vec::with_capacity(catalogue.crawlers().len());
-    for (place, crawler) in catalogue.crawlers().iter().enumerate().filter(|(_, one)| wanted(one)) {
-        let homes = readings.home(place);
-        let reaches = Dialect::ALL.map(|dialect| match (&unnamed, dialect as usize) {
-            (Some((verdicts, reaches)), at) if verdicts[at] == homes[at] => reaches[at],
-            (_, at) => reach(readings.robots(dialect), &crawler.name, homes[at].access),
-        });
-        if unnamed.is_none() && homes.iter().all(|home| home.scope != Scope::Named) {
-            unnamed = Some((homes, reaches));
-        }
-        rows.push(CrawlerReach { crawler, dialect: spokesman(crawler, &reaches), reaches, homes });
-    }
-    rows
+pub(super) fn table<'a>(readings: &Readings, linter: &'a Linter) -> Vec<CrawlerReach<'a>> {
+    let crawlers = linter.catalogue().crawlers();
+    let columns = Dialect::ALL.map(|dialect| {
+        let robots = readings.robots(dialect);
+        let (followed, mut known, mut work) = (robots.followed(&linter.known), HashMap::new(), 0);
+        let cell = |(place, crawler): (usize, &Crawler)| {
+            let home = readings.home(place)[dialect as usize];
+            // A Crawl-delay can part crawlers that follow the same groups, and shows in `home`.
+            let key = (followed.set(place), home.access, home.rule_line);
+            *known.entry(key).or_insert_with(|| {
+                reach(robots, &crawler.name, followed.rules(place), home.access, &mut work)
+            })
+        };
+        crawlers.iter().enumerate().map(cell).collect::<Vec<_>>()
+    });
+    let row = |(place, crawler): (usize, &'a Crawler)| {
+        let (reaches, homes) =
+            (columns.each_ref().map(|column| column[place]), readings.home(place));
+        CrawlerReach { crawler, dialect: spokesman(crawler, &reaches), reaches, homes }
+    };
+    crawlers.iter().enumerate().map(row).collect()
 }
 
 pub(super) fn table_at<'a>(
@@ -147,25 +151,36 @@ fn spokesman(crawler: &Crawler, reaches: &PerDialect<Reach>) -> Dialect {
 }
 
 /// Looks for a path that is treated unlike `/`, among those that the crawler's rules spell out.
-fn reach(robots: &Robots, agent: &str, home: Access) -> Reach {
+fn reach<'r>(
+    robots: &Robots,
+    agent: &str,
+    rules: impl Iterator<Item = &'r Line>,
+    home: Access,
+    work: &mut usize,
+) -> Reach {
     let opposite = match home {
         Access::Allow => Key::Disallow,
         Access::Deny => Key::Allow,
         Access::Error => return Reach::Error,
     };
-    let rules: Vec<_> = robots.rules(agent).map(|rule| (rule.key, robots.value(rule))).collect();
+    let rules: Vec<_> = rules.map(|rule| (rule.key, robots.value(rule))).collect();
     if rules.iter().all(|(_, pattern)| matches!(pattern, [] | [b'/'])) {
         return Reach::everywhere(home);
     }
     let exceptions = rules.iter().filter(|&&(key, pattern)| {
         key == opposite && matches!(pattern, [b'/' | b'*', ..]) && pattern != b"/robots.txt"
     });
-    let paths = exceptions.map(|(_, pattern)| example(pattern)).chain([ANY_PAGE.to_owned()]);
-    let differs = |(tried, path): (usize, String)| {
-        tried > 1 && tried * rules.len() > MAX_MATCHES
-            || robots.verdict(agent, &path).access != home
+    let size: usize = rules.iter().map(|(_, pattern)| pattern.len()).sum();
+    let mut differs = |path: &str| {
+        (*work < WORK_LIMIT).then(|| {
+            *work += size + rules.len() * (path.len() + 8) + robots.lines().len() * 8;
+            robots.verdict(agent, path).access != home
+        })
     };
-    if paths.enumerate().any(differs) { Reach::Partly } else { Reach::everywhere(home) }
+    let mut paths = exceptions.map(|(_, pattern)| example(pattern));
+    let is_partly =
+        paths.any(|path| differs(&path) != Some(false)) || differs(ANY_PAGE) == Some(true);
+    if is_partly { Reach::Partly } else { Reach::everywhere(home) }
 }
 
 /// A path that `pattern` matches.

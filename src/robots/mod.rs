@@ -10,6 +10,7 @@ mod dialects;
 mod digits;
 mod encoding;
 mod file;
+mod followed;
 mod glob;
 mod line;
 mod names;

@@ -6,7 +6,7 @@ use strum::{Display, IntoStaticStr};
 use super::agents::Agents;
 use super::dialects::with_parser;
 use super::file::Robots;
-use super::line::{Key, Line};
+use super::line::Key;
 use super::names::{CATCH_ALL, Entry, Mention};
 use super::parser::{Override, Parser};
 use super::target::{self, Target};
@@ -66,21 +66,6 @@ impl Robots<'_> {
     /// The verdict for each of `agents`, in their order. Each rule is tried once at most.
     pub fn verdicts(&self, agents: &Agents, target: &Target) -> Vec<Verdict> {
         with_parser!(self.dialect, P => self.verdicts_as::<P>(agents, target))
-    }
-
-    /// The Allow and Disallow lines that the parser applies to one crawler, in file order.
-    pub fn rules(&self, agent: &str) -> impl Iterator<Item = &Line> + use<'_> {
-        let (agents, mut choice) = (Agents::new([agent]), [None]);
-        let first_wins = with_parser!(self.dialect, P => {
-            P::choose(self, agents.prepared(self.dialect), &mut choice);
-            P::FIRST_WINS
-        });
-        let entry = choice[0].map(|id| self.names.entry(id)).or_else(|| self.names.catch_all());
-        let mentions = entry.filter(|_| self.failure.is_none()).map_or(&[][..], |e| e.mentions);
-        let groups = mentions.chunk_by(|a, b| a.group == b.group).map(|same| same[0].group);
-        let groups = groups.take(if first_wins { 1 } else { usize::MAX });
-        let lines = groups.flat_map(|group| &self.lines()[self.groups[group].clone()]);
-        lines.filter(|line| line.key.is_rule())
     }
 
     fn verdicts_as<P: Parser>(&self, agents: &Agents, target: &Target) -> Vec<Verdict> {

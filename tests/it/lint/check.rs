@@ -3,6 +3,7 @@
 use std::fs;
 
 use robocensus::lint::{Linter, Reach};
+use robocensus::robots::Dialect;
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -107,6 +108,16 @@ fn partly_means_that_some_path_really_differs() {
         let file = format!("User-agent: *\n{rules}\n");
         assert_eq!(linter.review(file.as_bytes(), false).crawlers()[0].reach(), reach, "{rules}");
     }
+}
+
+#[test]
+fn a_huge_group_for_every_known_crawler_is_no_burden() {
+    let linter = Linter::default();
+    let known = linter.catalogue().crawlers().iter();
+    let names: String = known.map(|crawler| format!("User-agent: {}\n", crawler.name)).collect();
+    let file = format!("{names}Disallow: /{}\n", "*a".repeat(200_000));
+    let rows = linter.review(file.as_bytes(), false).crawlers();
+    assert!(rows.iter().all(|row| row.reaches[Dialect::Protego as usize] == Reach::Partly));
 }
 
 #[test]
