@@ -4,6 +4,8 @@ use crate::host::Host;
 
 /// Beyond this a spreadsheet no longer holds whole numbers exactly.
 const MAX_RANK: f64 = 1e15;
+/// The longest URL that servers commonly take. Parsing a longer cell would only cost time.
+const MAX_HOST_CELL_BYTES: usize = 8 << 10;
 const THOUSANDS_MARKS: [char; 7] = [',', '.', '\'', '’', ' ', '\u{a0}', '\u{202f}'];
 
 /// Without the spaces, quotes and invisible marks that copying leaves around a value.
@@ -16,6 +18,9 @@ pub fn trimmed(cell: &[u8]) -> &str {
 
 /// The host of a bare name, an origin or a URL.
 pub fn host(cell: &str) -> Option<Host> {
+    if cell.len() > MAX_HOST_CELL_BYTES {
+        return None;
+    }
     if let Ok(host) = cell.parse() {
         return Some(host).filter(|host| !is_quantity(host));
     }
