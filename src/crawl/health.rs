@@ -116,7 +116,8 @@ impl Crawler {
                 return true;
             }
             let Some((url, address)) = self.health.next_witness() else { return true };
-            let turn = self.politeness.host_turn(host_of(&url), usize::MAX, &mut None).await;
+            // It joins no queue, whose head may be waiting for this very control.
+            let turn = self.politeness.host_turn(host_of(&url), 0, &mut None).await;
             // The connection is dropped unused, so the server sees no request.
             let works = self.client.connect(&url, Route::Direct(address)).await.is_ok();
             turn.into_iter().flatten().for_each(Turn::spend);
