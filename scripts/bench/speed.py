@@ -98,10 +98,10 @@ def lint_part(args: Namespace, _: Path) -> None:
     files = sorted(args.corpus.iterdir(), key=lambda path: (path.stat().st_size, path.name))
     file = files[len(files) // 2]
     heading(f"`lint` of the median file ({file.stat().st_size:,} bytes), whole process")
-    # The interpreter itself: a version manager's shim or a venv's packages would slow its start.
+    # The system's own: a version manager's shim or a venv's packages would slow its start.
     commands: dict[str, list[str | Path]] = {
         "robocensus lint": [binary(), "lint", file],
-        "python3 -c pass": [Path(sys.executable).resolve(), "-c", "pass"],
+        "python3 -c pass": ["/usr/bin/python3", "-c", "pass"],
     }
     times: dict[str, list[float]] = {name: [] for name in commands}
     for _round in range(LINT_RUNS):

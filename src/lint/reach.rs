@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use bstr::ByteSlice;
+use foldhash::fast::RandomState;
 use serde::Serialize;
 use serde::ser::{SerializeMap, SerializeStruct};
 use strum::{Display, IntoStaticStr};
@@ -105,7 +106,8 @@ pub(super) fn table<'a>(readings: &Readings, linter: &'a Linter) -> Vec<CrawlerR
     let crawlers = linter.catalogue().crawlers();
     let columns = Dialect::ALL.map(|dialect| {
         let robots = readings.robots(dialect);
-        let (followed, mut known, mut work) = (robots.followed(&linter.known), HashMap::new(), 0);
+        let (followed, mut work) = (robots.followed(&linter.known), 0);
+        let mut known = HashMap::with_hasher(RandomState::default());
         let cell = |(place, crawler): (usize, &Crawler)| {
             let home = readings.home(place)[dialect as usize];
             // A Crawl-delay can part crawlers that follow the same groups, and shows in `home`.

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use foldhash::fast::RandomState;
+
 use super::agents::Agents;
 use super::dialects::with_parser;
 use super::file::Robots;
@@ -35,7 +37,9 @@ impl Robots<'_> {
             let mentions = entry.filter(|_| self.failure.is_none()).map_or(&[][..], |e| e.mentions);
             mentions.chunk_by(|a, b| a.group == b.group).take(most).map(|m| m[0].group).collect()
         };
-        let (mut sets, mut by_choice, mut by_groups) = (Vec::new(), HashMap::new(), HashMap::new());
+        let mut sets = Vec::new();
+        let mut by_choice = HashMap::with_hasher(RandomState::default());
+        let mut by_groups = HashMap::with_hasher(RandomState::default());
         let place = |choice| {
             *by_choice.entry(choice).or_insert_with(|| {
                 *by_groups.entry(groups(choice)).or_insert_with_key(|groups| {
