@@ -1,7 +1,7 @@
 //! Admits sites from a list as slots come free, in bounded memory.
 //!
-//! A visit that waits its turn holds no slot but does take memory. When many are waiting, the
-//! first pass puts off those behind a long queue, so that one crowded address stalls nobody else.
+//! A visit that waits its turn holds no slot but does take memory. The first pass puts off those
+//! behind a long queue, so that one crowded address neither fills that memory nor stalls the others.
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -19,8 +19,11 @@ use super::{Crawler, Interruption, Target};
 use crate::capture::{Capture, Site};
 
 const VISITS_PER_SLOT: usize = 8;
-const FEWEST_VISITS: usize = 4096;
-const LONG_QUEUE: usize = 32;
+/// Open visits, however few the slots. The last pass goes at its busiest address's pace anyway.
+const FEWEST_VISITS_IN_FIRST_PASS: usize = 16_384;
+const FEWEST_VISITS_IN_LAST_PASS: usize = 4096;
+const LONG_QUEUE: usize = 2048;
+const LONG_QUEUE_WHEN_NEARLY_FULL: usize = 32;
 /// How long open visits get to finish after a request to stop.
 const DRAIN: Duration = Duration::from_secs(3);
 
@@ -58,7 +61,11 @@ impl Crawler {
         results: mpsc::Sender<T>,
         stop: CancellationToken,
     ) -> Result<PassEnd> {
-        let most_open = FEWEST_VISITS.max(VISITS_PER_SLOT * self.slots.count);
+        let fewest = match pass {
+            Pass::First => FEWEST_VISITS_IN_FIRST_PASS,
+            Pass::Last => FEWEST_VISITS_IN_LAST_PASS,
+        };
+        let most_open = fewest.max(VISITS_PER_SLOT * self.slots.count);
         let open = AtomicUsize::new(0);
         let shared = Arc::new(Shared { crawler: self, pass, most_open, open, results, finish });
         let mut visits = Visits { tasks: JoinSet::new(), end: PassEnd::Complete };
@@ -128,8 +135,12 @@ impl<T: Send> Shared<T> {
 
     /// A visit that has begun holds out longer, since putting it off repeats its requests.
     fn longest_queue(&self, has_begun: bool) -> usize {
-        let crowded_from = self.most_open / 8 * if has_begun { 7 } else { 4 };
-        let is_crowded = self.pass == Pass::First && self.open.load(Relaxed) > crowded_from;
-        if is_crowded { LONG_QUEUE } else { usize::MAX }
+        let nearly_full = self.most_open / 8 * if has_begun { 7 } else { 6 };
+        match self.pass {
+            Pass::First if self.open.load(Relaxed) > nearly_full => LONG_QUEUE_WHEN_NEARLY_FULL,
+            Pass::First if has_begun => 2 * LONG_QUEUE,
+            Pass::First => LONG_QUEUE,
+            Pass::Last => usize::MAX,
+        }
     }
 }

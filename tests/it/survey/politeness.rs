@@ -130,7 +130,7 @@ fn a_crowded_address_does_not_stall_the_rest_of_the_list() {
         .dns(move |name| at(if name.starts_with("crowd") { HOME } else { elsewhere }))
         .start();
     // More than are ever open at once, which at this rate would take over an hour to clear.
-    let hosts = [numbered("crowd", 9000), vec!["last.test".to_owned()]].concat();
+    let hosts = [numbered("crowd", 17_000), vec!["last.test".to_owned()]].concat();
     let mut running =
         polite_survey(&mock, &hosts).arg("--ip-rate=1").stderr(Stdio::null()).spawn().unwrap();
     wait_until(|| times_asked(&mock, "last.test").len() == 1);
