@@ -41,7 +41,7 @@ pub struct ListArgs {
 #[derive(clap::Args)]
 pub struct PartArgs {
     /// Take only the N best-ranked sites [default: all of a file, 5000 of a Tranco list]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=1_000_000_000))]
     top: Option<u64>,
 
     /// The list's column of hosts, by heading or by number from 1, where several could be meant

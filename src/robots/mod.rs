@@ -1,7 +1,7 @@
 //! Bytes to lines, groups and verdicts, as seven real parsers read them. No I/O.
 //!
 //! [`Robots`] reads a file in one [`Dialect`] and gives [`Verdict`]s. To ask many files the same
-//! question, prepare [`Agents`] and a [`Target`] once. [`agent_lines`] is a much quicker way to
+//! question, prepare [`Agents`] and a [`Target`] once. [`agent_lines()`] is a much quicker way to
 //! only the User-agent lines. Nothing here limits a file's size: [`whole_lines`] does.
 
 mod agent_lines;
