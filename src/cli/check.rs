@@ -43,9 +43,8 @@ pub struct Args {
     #[arg(long, conflicts_with = "agent")]
     all: bool,
 
-    /// Know the crawlers of this CSV file in place of the built-in ones
-    #[arg(long, value_name = "FILE")]
-    crawlers: Option<PathBuf>,
+    #[command(flatten)]
+    crawlers: source::CatalogueArgs,
 
     #[command(flatten)]
     network: NetworkArgs,
@@ -68,7 +67,7 @@ fn url_or_path(text: &str) -> Result<String, &'static str> {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let catalogue = args.crawlers.as_deref().map(source::catalogue).transpose()?;
+    let catalogue = args.crawlers.read()?;
     let linter = Linter::new(Config::default(), catalogue);
     let source = Source::named(&args.source)?;
     let (loaded, label) = (Loader::new(&args.network).load(&source)?, source.label());
@@ -126,7 +125,7 @@ fn print_verdicts(
 
 /// One table for the whole site, or one for each `--url`.
 fn tables(args: &Args, label: &str, review: &Review, dialects: &[Dialect]) -> String {
-    let all = args.all || args.crawlers.is_some();
+    let all = args.all || args.crawlers.is_given();
     let table = |url: Option<&str>| {
         let mut rows = url.map_or_else(|| review.all_crawlers(), |url| review.crawlers_at(url));
         rows.retain(|row| all || row.crawler.purpose.feeds_answers());

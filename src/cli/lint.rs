@@ -58,9 +58,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 
-    /// Know the crawlers of this CSV file in place of the built-in ones
-    #[arg(long, value_name = "FILE")]
-    crawlers: Option<PathBuf>,
+    #[command(flatten)]
+    crawlers: source::CatalogueArgs,
 
     /// Print the rule reference and stop
     #[arg(long)]
@@ -102,7 +101,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         !pipes_file || args.sources.len() == 1 && args.format == Format::Text,
         "--fix prints the fixed file for `-`, so it takes no other source and no --format"
     );
-    let catalogue = args.crawlers.as_deref().map(source::catalogue).transpose()?;
+    let catalogue = args.crawlers.read()?;
     let linter = Linter::new(config(args)?, catalogue);
     let loader = Loader::new(&args.network);
     let mut run =

@@ -1,6 +1,6 @@
 //! `serve`: the web checker.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 use super::network::{NetworkArgs, ignore_proxies};
 use super::notice;
 use crate::crawl::Access;
+use crate::fetch::address_range;
 use crate::signal::Signals;
 use crate::web::{self, Settings};
 
@@ -98,6 +99,5 @@ fn listen(text: &str) -> Result<SocketAddr, &'static str> {
 }
 
 fn range(text: &str) -> Result<IpNet, &'static str> {
-    let range = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
-    range.map_err(|_| "give an IP address or a range, such as 10.0.0.0/8")
+    address_range(text).ok_or("give an IP address or a range, such as 10.0.0.0/8")
 }

@@ -143,8 +143,25 @@ fn read(reader: impl Read) -> io::Result<Loaded> {
     Ok(Loaded { body, truncated: length as u64 > READ_LIMIT, missing: None })
 }
 
-/// The catalogue that `--crawlers` names.
-pub fn catalogue(path: &Path) -> Result<Catalogue> {
+#[derive(clap::Args)]
+pub struct CatalogueArgs {
+    /// Know the crawlers of this CSV file in place of the built-in ones
+    #[arg(long, value_name = "FILE")]
+    crawlers: Option<PathBuf>,
+}
+
+impl CatalogueArgs {
+    pub fn is_given(&self) -> bool {
+        self.crawlers.is_some()
+    }
+
+    /// `None` stands for the built-in catalogue.
+    pub fn read(&self) -> Result<Option<Catalogue>> {
+        self.crawlers.as_deref().map(catalogue).transpose()
+    }
+}
+
+fn catalogue(path: &Path) -> Result<Catalogue> {
     let read = || {
         let csv = File::open(path).and_then(read)?;
         anyhow::ensure!(!csv.truncated, "it is over 16 MiB");

@@ -4,10 +4,7 @@ use crate::analysis::Share;
 
 /// `1,234,567`.
 pub fn grouped(number: u64) -> String {
-    match number {
-        ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
+    indicatif::HumanCount(number).to_string()
 }
 
 /// `1 site`, `2 sites`.

@@ -77,7 +77,7 @@ impl Exclusions {
             true => Url::parse(entry).ok()?.host_str()?.replace(['[', ']'], ""),
             false => entry.trim_end_matches('/').to_owned(),
         };
-        if let Ok(range) = host.parse().or_else(|_| host.parse::<IpAddr>().map(IpNet::from)) {
+        if let Some(range) = address_range(&host) {
             self.ranges.insert(range.trunc());
         } else {
             // The extra label lets a whole top-level domain, written `.gov`, pass as a host.
@@ -107,6 +107,11 @@ impl Exclusions {
     pub fn entries(&self) -> impl Iterator<Item = String> + use<'_> {
         self.names.iter().cloned().chain(self.ranges.iter().map(IpNet::to_string))
     }
+}
+
+/// A range in CIDR form, or one address as a range of its own.
+pub fn address_range(text: &str) -> Option<IpNet> {
+    text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from)).ok()
 }
 
 /// Other words on a row are notes, such as a name, a date or an e-mail address.

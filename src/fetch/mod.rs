@@ -12,7 +12,7 @@ mod tls;
 
 pub use client::{Client, ClientSettings, Connection, Ports, Reply, Route, download_client};
 pub use dns::{Family, Names, Resolver};
-pub use exclusions::Exclusions;
+pub use exclusions::{Exclusions, address_range};
 pub use fault::Fault;
 pub use guard::Guard;
 pub use tls::Roots;

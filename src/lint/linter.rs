@@ -6,11 +6,12 @@ use bstr::ByteSlice;
 use serde::Serialize;
 
 use super::file::File;
+use super::name::Name;
 use super::readings::Readings;
 use super::rules::{self, RULES};
 use super::words::count;
 use super::{Catalogue, Class, Config, CrawlerReach, Cut, Finding, Reason, reach};
-use crate::robots::{Agents, Dialect, Key, whole_lines};
+use crate::robots::{Agents, whole_lines};
 
 /// How many findings one rule reports in a file. One more then stands for all the rest.
 pub const FINDINGS_PER_RULE: usize = 1000;
@@ -96,14 +97,13 @@ impl Linter {
             let start = finding.span.as_ref().map_or(0, |span| span.start);
             finding.column = file.column(finding.line, start);
         }
-        let google = readings.robots(Dialect::Google);
-        let agents = google.lines().iter().filter(|line| line.key == Key::UserAgent).map(|line| {
-            let value = google.value(line);
-            let Cut { token, class, reason } = Cut::of(value);
-            let value = value.to_str_lossy().into_owned();
-            Agent { line: line.number, value, token: token.to_owned(), class, reason }
-        });
-        Review { agents: agents.collect(), findings, body, readings, linter: self }
+        let agent = |name: &Name| {
+            let Cut { token, class, reason } = name.cut;
+            let value = name.value.to_str_lossy().into_owned();
+            Agent { line: name.line.number, value, token: token.to_owned(), class, reason }
+        };
+        let agents = file.names.iter().map(agent).collect();
+        Review { agents, findings, body, readings, linter: self }
     }
 
     /// The review of an address that served no file. `message` says what happened instead, and

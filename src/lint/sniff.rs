@@ -2,6 +2,8 @@
 
 use bstr::ByteSlice;
 
+use super::chars::BOM;
+
 /// As much as browsers look at to tell a file's type.
 const HEAD_BYTES: usize = 1445;
 const PAGE_TAGS: [&[u8]; 4] = [b"<!doctype html", b"<html", b"<head", b"<body"];
@@ -36,7 +38,7 @@ pub fn sniff(body: &[u8]) -> Option<Foreign> {
         [0x1F, 0x8B, ..] => return Some(Foreign::Gzip),
         _ => {}
     }
-    let text = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head).trim_ascii_start();
+    let text = head.strip_prefix(BOM).unwrap_or(head).trim_ascii_start();
     // Padding before a page can be longer than the head.
     if text.is_empty() && head.len() < body.len() {
         let rest = body.get(head.len()..)?.trim_ascii_start();
