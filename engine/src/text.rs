@@ -38,9 +38,32 @@ pub(crate) fn looks_like(c: char) -> Option<char> {
     }
 }
 
+/// Whether `text` is ASCII without a control character, as nearly all is.
+#[inline]
+pub(crate) fn is_printable(text: &[u8]) -> bool {
+    // With no early exit, the compiler tests many bytes at once.
+    text.iter().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
+}
+
+/// How many slips of the keyboard part two texts, if no more than `most`. Two neighbours in the
+/// wrong order are one slip.
+pub(crate) fn slips(a: &str, b: &str, most: usize) -> Option<usize> {
+    // What both begin and end with costs nothing, and seldom leaves much to compare.
+    let same = |(a, b): (char, char)| (a == b).then_some(a.len_utf8());
+    let start: usize = a.chars().zip(b.chars()).map_while(same).sum();
+    let (a, b) = (&a[start..], &b[start..]);
+    let end: usize = a.chars().rev().zip(b.chars().rev()).map_while(same).sum();
+    let (a, b) = (&a[..a.len() - end], &b[..b.len() - end]);
+    // One slip spans two characters at most.
+    if most < 2 && [a, b].iter().any(|rest| rest.chars().nth(2).is_some()) {
+        return None;
+    }
+    Some(strsim::osa_distance(a, b)).filter(|&slips| slips <= most)
+}
+
 /// `text` as a reader sees it: without invisible characters, and with ASCII for look-alikes.
 pub(crate) fn as_seen(text: &[u8]) -> String {
-    if text.iter().all(|byte| matches!(byte, b' '..=b'~')) {
+    if is_printable(text) {
         return text.trim_ascii().to_str_lossy().into_owned();
     }
     let seen = |c: char| match c {
@@ -70,6 +93,9 @@ pub(crate) fn describe(c: char) -> String {
 /// One line of text that is safe to print: an invisible or control character becomes `<U+200B>`,
 /// and a byte that is not UTF-8 becomes `\xE9`.
 pub fn visible(text: &[u8]) -> String {
+    if is_printable(text) {
+        return text.to_str_lossy().into_owned();
+    }
     let mut shown = String::with_capacity(text.len());
     // Writing to a `String` cannot fail.
     for chunk in <[u8]>::utf8_chunks(text) {
@@ -85,4 +111,25 @@ pub fn visible(text: &[u8]) -> String {
         }
     }
     shown
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 5000,
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn the_shortcuts_change_no_count_of_slips(a in "[abé]{0,6}", b in "[abé]{0,6}", most in 0..4_usize) {
+            let plain = Some(strsim::osa_distance(&a, &b)).filter(|&slips| slips <= most);
+            prop_assert_eq!(slips(&a, &b, most), plain);
+        }
+    }
 }

@@ -34,8 +34,14 @@ pub fn is_plain(bytes: &[u8]) -> bool {
 }
 
 /// [`text`] as a CSV field.
-pub fn cell(bytes: &[u8]) -> Cow<'_, str> {
-    guard(text(bytes))
+#[inline]
+pub fn cell(bytes: &[u8]) -> Cow<'_, [u8]> {
+    if bytes.first().is_none_or(|&first| first.is_ascii_alphanumeric() || first == b'*')
+        && is_plain(bytes)
+    {
+        return bytes.into();
+    }
+    guard(text(bytes)).into_owned().into_bytes().into()
 }
 
 /// Puts `'` before what a spreadsheet would run. So that this can be undone, apostrophes already
@@ -92,7 +98,7 @@ mod tests {
             (b"'=cmd", "''=cmd"),
             (b"'quoted'", "'quoted'"),
         ] {
-            assert_eq!(cell(bytes), expected);
+            assert_eq!(cell(bytes), expected.as_bytes());
         }
     }
 
@@ -103,7 +109,7 @@ mod tests {
         fn escaping_can_be_undone(
             bytes in prop::collection::vec(prop::sample::select(&b"\\\\xx5C'=\t\r\xC2\x9B\xFFz"[..]), 0..12)
         ) {
-            prop_assert_eq!(undo(&cell(&bytes)), bytes);
+            prop_assert_eq!(undo(str::from_utf8(&cell(&bytes)).unwrap()), bytes);
         }
     }
 }

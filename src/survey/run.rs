@@ -15,7 +15,7 @@ use super::{Plan, Survey, stop};
 use crate::evidence::capture::Site;
 use crate::evidence::store::Store;
 use crate::support::terminal::notice;
-use crate::survey::crawl::{self, Events, Pass, PassEnd, Rates, Surveyor};
+use crate::survey::crawl::{self, Events, Pass, PassEnd, Rates, Slots, Surveyor};
 
 const NOTICEABLE_PAUSE: Duration = Duration::from_secs(2);
 const SITES_FOR_THE_RESOLVER_TEST: usize = 8;
@@ -70,10 +70,11 @@ impl Survey {
         let shards = shard.map_or(1.0, |shard| shard.count.into());
         let rates = Rates { address: rates.address / shards, ..rates };
         let (tell, events) = std::sync::mpsc::channel();
-        let runtime = tokio::runtime::Runtime::new()?;
+        let slots = Arc::new(Slots::new(concurrency));
+        let runtime = crawl::runtime(slots.clone())?;
         let first_sites = self.store.pending(0, SITES_FOR_THE_RESOLVER_TEST)?;
         let hosts: Vec<_> = first_sites.into_iter().map(|site| site.host).collect();
-        let surveyor = Surveyor::start(network, guard, rates, concurrency, &hosts, Events(tell));
+        let surveyor = Surveyor::start(network, guard, rates, slots, &hosts, Events(tell));
         let surveyor = Arc::new(runtime.block_on(surveyor)?);
         let mut manifest = self.store.manifest()?;
         self.store.begin_log()?;

@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use foldhash::fast::RandomState;
+use smallvec::SmallVec;
 
 use super::crawler::{Crawler, letters};
 use super::table::{self, CatalogueError};
+use crate::text;
 
 /// Shorter names are one slip away from too many words.
 const SHORTEST_MISTYPED: usize = 5;
@@ -58,7 +60,9 @@ impl Catalogue {
     }
 
     pub(crate) fn place(&self, name: &[u8]) -> Option<usize> {
-        self.by_name.get(&name.to_ascii_lowercase()).copied()
+        let mut lower = SmallVec::<[u8; 64]>::from_slice(name);
+        lower.make_ascii_lowercase();
+        self.by_name.get(&lower[..]).copied()
     }
 
     /// The crawlers with `part` in their names, whatever its case.
@@ -80,11 +84,13 @@ impl Catalogue {
         };
         let set = letter_set(&typed);
         let lengths = self.by_length.iter().skip(typed.len() - slips).take(2 * slips + 1);
-        // A slip changes at most two entries of the set of letters, which is quicker to test.
-        let near =
-            lengths.flatten().filter(|(own, ..)| (own ^ set).count_ones() as usize <= 2 * slips);
-        let distances = near.map(|(_, known, place)| (strsim::osa_distance(known, &typed), *place));
-        let (_, place) = distances.min().filter(|&(distance, _)| distance <= slips)?;
+        // A slip takes away one letter at most and brings in one, which is quicker to test.
+        let is_few =
+            |letters: u64| (0..slips).fold(letters, |rest, _| rest & rest.wrapping_sub(1)) == 0;
+        let near = lengths.flatten().filter(|(own, ..)| is_few(own & !set) && is_few(set & !own));
+        let found =
+            near.filter_map(|(_, known, place)| Some((text::slips(known, &typed, slips)?, *place)));
+        let (_, place) = found.min()?;
         self.crawlers.get(place)
     }
 
@@ -134,7 +140,7 @@ impl Catalogue {
 }
 
 fn letter_set(text: &str) -> u64 {
-    text.bytes().fold(0, |set, byte| set | 1 << (byte % 64))
+    text.chars().fold(0, |set, c| set | 1 << (u32::from(c) % 64))
 }
 
 #[cfg(test)]

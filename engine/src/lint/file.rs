@@ -57,7 +57,7 @@ impl<'a, 'p> File<'a, 'p> {
         let google = policy.robots(Dialect::Google);
         let text = google.text();
         let groups: Vec<_> = google.groups().collect();
-        let names = Name::all(google, &groups, linter.catalogue());
+        let names = Name::all(policy, &groups, linter.catalogue());
         // A stray `<!-- comment -->` above real groups does not make a web page.
         let foreign = sniff(text)
             .filter(|&kind| kind != Foreign::Html || names.is_empty() || text.contains_str("</"));

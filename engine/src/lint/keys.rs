@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::file::File;
 use super::words::{parsers, quote};
 use crate::robots::{Dialect, Key, Line, Robots};
-use crate::text::{as_seen, is_invisible};
+use crate::text::{as_seen, is_invisible, slips};
 
 const DIRECTIVES: [Directive; 5] = [
     Directive { name: "Disallow", key: Key::Disallow },
@@ -84,10 +84,13 @@ impl Directive {
 
     fn near(key: &str) -> Option<Self> {
         DIRECTIVES.into_iter().find(|known| {
-            let slips = known.name.len().min(10) / 4;
-            let distance =
-                || strsim::osa_distance(&known.name.to_lowercase(), &key.to_ascii_lowercase());
-            known.name.len().abs_diff(key.len()) <= slips && distance() <= slips
+            let most = known.name.len().min(10) / 4;
+            let lower = |text: &str| text.to_ascii_lowercase();
+            // Each letter that the directive lacks is a slip of its own.
+            let is_foreign = |c: &char| !known.name.chars().any(|own| own.eq_ignore_ascii_case(c));
+            known.name.len().abs_diff(key.len()) <= most
+                && key.chars().filter(is_foreign).count() <= most
+                && slips(&lower(known.name), &lower(key), most).is_some()
         })
     }
 }
@@ -125,13 +128,14 @@ impl File<'_, '_> {
     }
 }
 
-/// A quick test for the three keys that make up nearly every file.
+/// A quick test for the four keys that make up nearly every file.
 pub(super) fn is_plain(google: &Robots, line: &Line) -> bool {
     // The length and these letters tell a key from the misspellings that Google's parser accepts.
     line.colon
         && match (line.key, google.key_text(line)) {
             (Key::Disallow, [_, _, b's', b'a', b'l', b'l', b'o', _])
-            | (Key::Allow, [_, _, _, _, _]) => true,
+            | (Key::Allow, [_, _, _, _, _])
+            | (Key::Sitemap, [_, _, _, _, b'm', _, _]) => true,
             (Key::UserAgent, key) => key.len() == "user-agent".len() && key[4] == b'-',
             _ => false,
         }

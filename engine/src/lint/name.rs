@@ -11,9 +11,9 @@ use super::file::File;
 use super::keys;
 use super::words::quote;
 use super::{Catalogue, Class, Crawler, Cut, Finding, Reason, Rule};
-use crate::policy::{meant_names, swallowed_directive};
-use crate::robots::{Key, Line, Robots};
-use crate::text::{as_seen, is_invisible, looks_like};
+use crate::policy::{Policy, swallowed_directive};
+use crate::robots::{Dialect, Key, Line};
+use crate::text::{as_seen, is_invisible, is_printable, looks_like};
 
 /// Each has its own rule, so that a value is reported once.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,7 +43,8 @@ pub(super) struct Name<'a> {
 
 impl<'a> Name<'a> {
     /// The names of all `groups`, in order.
-    pub fn all(google: &'a Robots, groups: &[&'a [Line]], catalogue: &Catalogue) -> Vec<Self> {
+    pub fn all(policy: &'a Policy, groups: &[&'a [Line]], catalogue: &Catalogue) -> Vec<Self> {
+        let google = policy.robots(Dialect::Google);
         let mut names = Vec::with_capacity(groups.len());
         for (group, lines) in groups.iter().enumerate() {
             let first = names.len();
@@ -53,7 +54,7 @@ impl<'a> Name<'a> {
                 let cut = Cut::of(value);
                 let mut name = Self { line, value, cut, group, fault: None, is_backed: false };
                 if cut.class != Class::Legal && value != b"*" {
-                    name.fault = Some(name.diagnose(catalogue));
+                    name.fault = Some(name.diagnose(policy, catalogue));
                 }
                 names.push(name);
             }
@@ -74,8 +75,8 @@ impl<'a> Name<'a> {
         }
     }
 
-    fn diagnose(&self, catalogue: &Catalogue) -> Fault {
-        let is_printable = self.value.iter().all(|byte| matches!(byte, b' '..=b'~'));
+    fn diagnose(&self, policy: &Policy, catalogue: &Catalogue) -> Fault {
+        let is_printable = is_printable(self.value);
         let has = |test: fn(char) -> bool| !is_printable && self.value.chars().any(test);
         match (self.cut.class, self.cut.reason) {
             (_, Reason::Blank) => Fault::Blank,
@@ -88,7 +89,7 @@ impl<'a> Name<'a> {
             (_, Reason::BrowserString) => Fault::Browser,
             _ if self.value.starts_with(b"(compatible") => Fault::Browser,
             (Class::CatchAll, _) => Fault::Star,
-            (Class::InName | Class::Empty, _) if self.is_list(catalogue) => Fault::List,
+            (Class::InName | Class::Empty, _) if self.is_list(policy, catalogue) => Fault::List,
             _ if self.value.starts_with(b"*") || self.dropped().starts_with(b"*") => Fault::Star,
             (Class::Empty, _) => Fault::NoToken,
             (Class::Suffix, _) => Fault::Suffix,
@@ -96,13 +97,12 @@ impl<'a> Name<'a> {
         }
     }
 
-    fn is_list(&self, catalogue: &Catalogue) -> bool {
-        if !self.value.iter().any(|byte| b" \t,;|".contains(byte)) {
-            return false;
-        }
-        let listed = meant_names(self.value, catalogue);
-        let are_names = || listed.iter().all(|part| is_name(part.as_bytes(), catalogue));
-        listed.len() > 1 && (self.cut.reason == Reason::NameList || are_names())
+    fn is_list(&self, policy: &Policy, catalogue: &Catalogue) -> bool {
+        let listed = || policy.meant_by(self.value);
+        let are_names = || listed().all(|part| is_name(part.as_bytes(), catalogue));
+        self.value.iter().any(|byte| b" \t,;|".contains(byte))
+            && listed().nth(1).is_some()
+            && (self.cut.reason == Reason::NameList || are_names())
     }
 
     /// What Google's parser does not compare.
@@ -148,7 +148,7 @@ impl<'a> File<'a, '_> {
         if catalogue.get(name.value).is_some() {
             return None;
         }
-        meant_names(name.value, catalogue).iter().find_map(|meant| catalogue.get(meant.as_bytes()))
+        self.policy.meant_by(name.value).find_map(|meant| catalogue.get(meant.as_bytes()))
     }
 
     /// What Google's parser leaves of a value, and whether that is another group's name.

@@ -29,13 +29,17 @@ pub(super) struct BadPath<'a> {
     pub fault: PathFault,
 }
 
-/// For each byte, whether a value that holds it needs a closer look.
-const UNUSUAL: [bool; 256] = {
-    let (mut table, bytes, mut at) = ([false; 256], b" \t\\$|[{<,;:+*", 0);
+const UNUSUAL: u8 = 1;
+const STAR: u8 = 2;
+const DOT: u8 = 4;
+/// For each byte, which of those it is. A value with an unusual one needs a closer look.
+const KINDS: [u8; 256] = {
+    let (mut table, bytes, mut at) = ([0; 256], b" \t\\$|[{<,;:+", 0);
     while at < bytes.len() {
-        table[bytes[at] as usize] = true;
+        table[bytes[at] as usize] = UNUSUAL;
         at += 1;
     }
+    (table[b'*' as usize], table[b'.' as usize]) = (STAR, DOT);
     table
 };
 
@@ -45,10 +49,6 @@ impl<'a> BadPath<'a> {
     pub fn of(text: &'a [u8], line: &'a Line, end: usize) -> Option<Self> {
         let value = text.get(line.value_span.clone())?;
         let after = text.get(line.value_span.end..end).unwrap_or_default();
-        let is_usual = !value.iter().fold(false, |any, &byte| any | UNUSUAL[usize::from(byte)]);
-        if is_usual && value.starts_with(b"/") && after.is_empty() {
-            return None;
-        }
         Some(Self { line, value, after, fault: diagnose(value, after)? })
     }
 
@@ -76,6 +76,7 @@ impl<'a> File<'a, '_> {
     }
 }
 
+#[inline]
 fn diagnose(value: &[u8], after: &[u8]) -> Option<PathFault> {
     if fragment(after).is_some_and(|text| !value.is_empty() || text.starts_with(b"#/")) {
         return Some(PathFault::Hash);
@@ -84,9 +85,9 @@ fn diagnose(value: &[u8], after: &[u8]) -> Option<PathFault> {
     let has_start = matches!(start, b'/' | b'*');
     // Stars and a final `$` are all that most of these lines have.
     let body = value.strip_suffix(b"$").unwrap_or(value);
-    let is_plain = |&byte: &u8| !UNUSUAL[usize::from(byte)] || byte == b'*';
-    if has_start && body.iter().all(is_plain) {
-        return has_dot_star(value).then_some(PathFault::Regex);
+    let kinds = body.iter().fold(0, |kinds, &byte| kinds | KINDS[usize::from(byte)]);
+    if has_start && kinds & UNUSUAL == 0 {
+        return (kinds == STAR | DOT && has_dot_star(value)).then_some(PathFault::Regex);
     }
     Some(match () {
         // `invisible-character` reports these.

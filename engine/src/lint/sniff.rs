@@ -48,8 +48,9 @@ pub fn sniff(body: &[u8]) -> Option<Foreign> {
         return Some(Foreign::Rtf);
     }
     // Compressed data has about one control byte in ten; a text file may have a stray one.
-    let controls = text.iter().filter(|byte| matches!(byte, 0..=8 | 0x0E..=0x1F)).count();
-    if text.starts_with(b"%PDF-") || controls > 1 + text.len() / 20 {
+    let controls: u16 =
+        text.iter().map(|byte| u16::from(matches!(byte, 0..=8 | 0x0E..=0x1F))).sum();
+    if text.starts_with(b"%PDF-") || usize::from(controls) > 1 + text.len() / 20 {
         return Some(Foreign::Binary);
     }
     markup(text)

@@ -14,12 +14,12 @@ const LISTED_RUNS: usize = 6;
 
 /// Text from the file in backticks, made visible and kept short.
 pub(super) fn quote(text: impl AsRef<[u8]>) -> String {
-    format!("`{}`", clipped(text.as_ref(), QUOTED_CHARACTERS))
+    ["`", &clipped(text.as_ref(), QUOTED_CHARACTERS), "`"].concat()
 }
 
 /// At most so many characters of `text`, made visible.
 pub fn clipped(text: &[u8], characters: usize) -> String {
-    match text.char_indices().nth(characters) {
+    match (text.len() > characters).then(|| text.char_indices().nth(characters)).flatten() {
         Some((end, ..)) => visible(&text[..end]) + "…",
         None => visible(text),
     }

@@ -1,5 +1,6 @@
 //! Where Google's parser cuts a User-agent value, and what that costs.
 
+use bstr::ByteSlice;
 use serde::Serialize;
 use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
@@ -140,7 +141,7 @@ impl<'a> Cut<'a> {
         } else {
             let (token, rest) = value.split_at(token(value).len());
             // A token is ASCII, so the conversion cannot fail.
-            (str::from_utf8(token).unwrap_or_default(), reason(token, rest))
+            (token.to_str().unwrap_or_default(), reason(token, rest))
         };
         Self { token, class: reason.class(), reason }
     }

@@ -11,7 +11,7 @@ use super::audience::Audience;
 use super::budget::Budget;
 use super::cut::Cut;
 use super::meant::meant_names;
-use crate::robots::{Agents, Choices, Dialect, Key, Line, Names, Robots};
+use crate::robots::{Agents, Choices, Dialect, Key, Line, Names, Robots, Target};
 
 type Meanings<'a> = HashMap<&'a [u8], Vec<Cow<'a, str>>, RandomState>;
 
@@ -62,7 +62,11 @@ impl<'a> Policy<'a> {
 
     /// The file as one parser reads it.
     pub fn robots(&self, dialect: Dialect) -> &Robots<'a> {
-        self.parsed[dialect as usize].get_or_init(|| Robots::parse(self.text, dialect))
+        let parse = || match self.parsed[Dialect::Google as usize].get() {
+            Some(google) => Robots::parse_after(google, self.text, dialect),
+            None => Robots::parse(self.text, dialect),
+        };
+        self.parsed[dialect as usize].get_or_init(parse)
     }
 
     /// The User-agent lines that Google's parser finds, each with its value.
@@ -102,16 +106,25 @@ impl<'a> Policy<'a> {
         let google = || self.robots(Dialect::Google);
         let names = match naming {
             Naming::Parser(dialect) => return self.robots(dialect).choices(None, agents),
-            Naming::Asked => self.asked.get_or_init(|| {
-                self.renamed(|value, add| {
-                    self.meant_by(value).for_each(|name| add(name.as_bytes()))
-                })
-            }),
+            Naming::Asked => self.asked(),
             Naming::Full => self.full.get_or_init(|| {
                 self.renamed(|value, add| full_names(value).into_iter().flatten().for_each(add))
             }),
         };
         google().choices(names.as_ref(), agents)
+    }
+
+    /// Whether Google's parser gives some name that the file was written for, known or not,
+    /// another verdict on `target` than was asked for.
+    pub fn cut_changes_a_verdict(&self, target: &Target) -> bool {
+        let google = self.robots(Dialect::Google);
+        self.asked().as_ref().is_some_and(|asked| google.differs_from(asked, target))
+    }
+
+    fn asked(&self) -> &Option<Names> {
+        self.asked.get_or_init(|| {
+            self.renamed(|value, add| self.meant_by(value).for_each(|name| add(name.as_bytes())))
+        })
     }
 
     fn renamed(&self, names: impl Fn(&[u8], &mut dyn FnMut(&[u8]))) -> Option<Names> {
@@ -131,10 +144,11 @@ pub(super) enum Naming {
 /// The names that answer to a value: its token, and the value itself without and with a version.
 pub(crate) fn full_names(value: &[u8]) -> [Option<&[u8]>; 3] {
     let cut = Cut::of(value);
+    if !cut.class.is_illegal() {
+        return [Some(cut.token.as_bytes()), None, None];
+    }
     let unversioned = value.split_once_str("/").map_or(value, |(name, _)| name).trim_ascii_end();
-    let is_other = |name: &&[u8]| {
-        cut.class.is_illegal() && name.len() > cut.token.len() && !name.starts_with(b"*")
-    };
+    let is_other = |name: &&[u8]| name.len() > cut.token.len() && !name.starts_with(b"*");
     [
         Some(cut.token.as_bytes()).filter(|token| !token.is_empty()),
         Some(unversioned).filter(is_other),

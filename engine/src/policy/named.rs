@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
+use smallvec::smallvec;
 
 use super::file::{Naming, Policy};
 use super::rules::Rules;
@@ -30,7 +31,7 @@ impl Policy<'_> {
         let google = self.robots(Dialect::Google);
         let mut lines_left = MOST_PASSES * google.lines().len();
         let (mut sets, mut uses) = (Vec::<NamedRules>::new(), vec![0; google.groups().count()]);
-        let mut places = HashMap::with_hasher(RandomState::default());
+        let mut places = HashMap::with_capacity_and_hasher(uses.len(), RandomState::default());
         let others = (0..choices.name_count()).filter(|&id| Some(id) != choices.catch_all());
         for id in choices.catch_all().into_iter().chain(others) {
             let applied = choices.applied(Some(id));
@@ -64,6 +65,6 @@ impl Policy<'_> {
     /// The rules of one group alone, by its place among those of Google's parser.
     pub(crate) fn group_rules(&self, group: usize) -> Rules<'_> {
         let robots = self.robots(Dialect::Google);
-        Rules::new(Applied { robots, groups: vec![group], overruling: None }, &self.budget)
+        Rules::new(Applied { robots, groups: smallvec![group], overruling: None }, &self.budget)
     }
 }

@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 
 use super::rules::{Decision, Rules};
 use super::search::IdleRule;
-use crate::robots::{Access, Dialect, Key, Line};
+use crate::robots::{Access, Dialect, Key, Line, Sorted};
 
 /// How many bytes a pattern may spend on `*` and `$` and still be tried against a shorter one.
 const MOST_WILDCARDS: usize = 4;
@@ -17,16 +17,16 @@ const MOST_COMPARED: usize = 5_000_000;
 impl<'p> Rules<'p> {
     /// The idle rules whose paths all go to a rule with the opposite verdict.
     pub(crate) fn overridden_rules(&self) -> Vec<IdleRule> {
-        let mut allowed = HashMap::with_hasher(RandomState::default());
-        allowed.extend(self.written(Key::Allow).map(|(line, pattern)| (pattern, line.number)));
-        if allowed.is_empty() {
+        if [Key::Allow, Key::Disallow].iter().any(|&key| self.written(key).next().is_none()) {
             return Vec::new();
         }
         let mut suspects = HashSet::with_hasher(RandomState::default());
         self.add_outranked(Key::Disallow, Key::Allow, &mut suspects);
         self.add_outranked(Key::Allow, Key::Disallow, &mut suspects);
         // A Disallow with the very pattern of an Allow never wins, so it needs no search.
-        let mut tied = Vec::new();
+        let (mut tied, mut allowed) = (Vec::new(), HashMap::with_hasher(RandomState::default()));
+        let allows = self.written(Key::Allow).take_while(|_| !suspects.is_empty());
+        allowed.extend(allows.map(|(line, pattern)| (pattern, line.number)));
         suspects.retain(|&line| {
             let by = self.pattern_on(line).and_then(|pattern| allowed.get(pattern));
             let is_denying = self.robots().line(line).is_some_and(|rule| rule.key == Key::Disallow);
@@ -46,10 +46,13 @@ impl<'p> Rules<'p> {
 
     /// The idle Disallow rules that begin with another, as `/a/b` does with `/a/`.
     pub(crate) fn covered_rules(&self) -> impl Iterator<Item = IdleRule> {
-        let mut denied: Vec<_> = self.written(Key::Disallow).collect();
-        denied.sort_by_key(|&(_, pattern)| pattern);
+        let mut denied: Vec<_> = self
+            .written(Key::Disallow)
+            .map(|(line, pattern)| (Sorted::of(pattern), line))
+            .collect();
+        denied.sort_by_key(|&(pattern, _)| pattern);
         let (mut cover, mut covered) = (None::<(&Line, &[u8], &[u8])>, Vec::new());
-        for (line, pattern) in denied {
+        for (Sorted { text: pattern, .. }, line) in denied {
             match cover {
                 Some((by, whole, start)) if pattern.starts_with(start) => {
                     covered.push((line.number, by.number, whole.len()..pattern.len()));
@@ -67,7 +70,8 @@ impl<'p> Rules<'p> {
         let is_plain = |(_, pattern): (_, &[u8])| !pattern.contains_str("index.htm");
         let lengths_hold = covered.is_empty()
             || self.written(Key::Allow).all(is_plain)
-                && self.lines().all(|line| self.robots().value(line).is_ascii());
+                && (self.robots().text().is_ascii()
+                    || self.lines().all(|line| self.robots().value(line).is_ascii()));
         let (certain, doubtful): (Vec<_>, Vec<_>) =
             covered.into_iter().partition(|(.., between)| {
                 let next = lengths.get(lengths.partition_point(|&length| length < between.start));

@@ -20,7 +20,7 @@ pub struct Rules<'p> {
     pub(super) applied: Applied<'p>,
     pub(super) budget: &'p Budget,
     pub(super) reach: OnceLock<Reach>,
-    index: OnceLock<Index>,
+    index: OnceLock<Box<Index>>,
     scans: AtomicUsize,
 }
 
@@ -58,12 +58,16 @@ impl<'p> Rules<'p> {
         self.robots().dialect()
     }
 
-    /// Whether these are the same groups of one file under one parser, so that all answers agree.
+    /// Whether these rules plainly give every URL the verdict that `other` does. They do if one
+    /// parser reads both, and they are the same groups or the same single rule.
     pub fn is_same_as(&self, other: &Self) -> bool {
-        let (own, other) = (&self.applied, &other.applied);
-        std::ptr::eq(own.robots, other.robots)
-            && own.groups == other.groups
-            && own.overruling == other.overruling
+        let (own, other, robots) = (&self.applied, &other.applied, self.robots());
+        let written = |line: &Line| (line.key, line.colon, robots.value(line));
+        std::ptr::eq(robots, other.robots)
+            && match own.lone_rule().zip(other.lone_rule()) {
+                Some((own, other)) => written(own) == written(other),
+                None => own.groups == other.groups && own.overruling == other.overruling,
+            }
     }
 
     /// Every line of the groups, in file order.
@@ -89,7 +93,7 @@ impl<'p> Rules<'p> {
         {
             return Decision::by(self.applied.scan(target, |_| true));
         }
-        let index = self.index.get_or_init(|| Index::of(&self.applied));
+        let index = self.index.get_or_init(|| Index::of(&self.applied).into());
         Decision::by(index.winner(&target.text, |_| true).0)
     }
 
@@ -99,7 +103,7 @@ impl<'p> Rules<'p> {
             let bytes: usize = self.lines().map(|line| line.value_span.len()).sum();
             self.budget.spend(self.applied.line_count() * STEPS_TO_INDEX + 8 * bytes)?;
         }
-        Ok(self.index.get_or_init(|| Index::of(&self.applied)))
+        Ok(self.index.get_or_init(|| Index::of(&self.applied).into()))
     }
 
     /// What the rules say about a path in the form that the parser compares, without the lines

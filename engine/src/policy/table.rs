@@ -1,6 +1,7 @@
 //! Which rules bind each crawler.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use foldhash::fast::RandomState;
 
@@ -11,6 +12,9 @@ use super::rules::Rules;
 use crate::crawlers::Crawler;
 use crate::robots::{Choices, Scope, Target, Verdict};
 
+/// Few files need more.
+const USUAL_ROWS: usize = 64;
+
 /// What one file says to each crawler of an [`Audience`], in one [`Reading`].
 ///
 /// Most crawlers follow the same groups, so each distinct set of rules is worked on once.
@@ -18,7 +22,8 @@ pub struct Table<'p> {
     audience: &'p Audience,
     namings: Vec<Found<'p>>,
     sets: Vec<Rules<'p>>,
-    rows: Vec<Row>,
+    /// Each row, with the places in succession of the crawlers that have it.
+    rows: Vec<(Range<usize>, Row)>,
 }
 
 /// The names that the crawlers find under one naming.
@@ -67,9 +72,8 @@ impl Policy<'_> {
     pub fn table_for<'p>(&'p self, audience: &'p Audience, reading: Reading) -> Table<'p> {
         let (mut namings, mut sets) = (Vec::<Found>::new(), Vec::new());
         let mut known = HashMap::with_hasher(RandomState::default());
-        let mut rows = Vec::with_capacity(audience.crawlers().len());
-        while let Some(crawler) = audience.crawlers().get(rows.len()) {
-            let place = rows.len();
+        let (mut rows, mut place) = (Vec::with_capacity(USUAL_ROWS), 0);
+        while let Some(crawler) = audience.crawlers().get(place) {
             let naming = match reading {
                 Reading::Asked => Naming::Asked,
                 Reading::Answer => crawler.parser.map_or(Naming::Full, Naming::Parser),
@@ -77,6 +81,9 @@ impl Policy<'_> {
             };
             let at = namings.iter().position(|found| found.naming == naming).unwrap_or_else(|| {
                 let choices = self.choices(naming, &audience.agents);
+                let likely_sets = (choices.name_count() + 1).min(USUAL_ROWS);
+                sets.reserve(likely_sets);
+                known.reserve(likely_sets);
                 namings.push(Found { naming, sets: vec![None; choices.name_count() + 1], choices });
                 namings.len() - 1
             });
@@ -104,12 +111,17 @@ impl Policy<'_> {
                 })
             });
             // The unnamed crawlers that follow mostly fare as this one does.
-            let mut alike = 0;
+            let mut end = place + 1;
             if scope != Scope::Named {
-                let most = if is_documented { audience.alike[place] } else { usize::MAX };
-                alike = choices.unnamed_from(place + 1..audience.crawlers().len(), most);
+                let last = if is_documented {
+                    end + audience.alike[place]
+                } else {
+                    audience.crawlers().len()
+                };
+                end += choices.unnamed_run(end..last);
             }
-            rows.resize(place + 1 + alike, Row { naming: at, set, name, scope, fallback });
+            rows.push((place..end, Row { naming: at, set, name, scope, fallback }));
+            place = end;
         }
         Table { audience, namings, sets, rows }
     }
@@ -118,7 +130,9 @@ impl Policy<'_> {
 impl<'p> Table<'p> {
     /// The row of the crawler at this place in the audience.
     pub fn get(&self, place: usize) -> Option<Treatment<'_>> {
-        let Row { naming, set, name, scope, fallback } = *self.rows.get(place)?;
+        let (_, row) =
+            self.rows.get(self.rows.partition_point(|(places, _)| places.end <= place))?;
+        let Row { naming, set, name, scope, fallback } = *row;
         Some(Treatment {
             crawler: &self.audience.crawlers()[place],
             rules: &self.sets[set],
@@ -138,7 +152,7 @@ impl<'p> Table<'p> {
 
     /// Every row, in the audience's order.
     pub fn iter(&self) -> impl Iterator<Item = Treatment<'_>> {
-        (0..self.rows.len()).filter_map(|place| self.get(place))
+        (0..self.audience.crawlers().len()).filter_map(|place| self.get(place))
     }
 
     /// The distinct sets of rules that bind some crawler.
@@ -147,14 +161,18 @@ impl<'p> Table<'p> {
     }
 
     /// For each crawler, the place of its rules in [`Self::sets`] and how it came by them.
-    pub fn places(&self) -> impl ExactSizeIterator<Item = (usize, Scope)> {
-        self.rows.iter().map(|row| (row.set, row.scope))
+    pub fn places(&self) -> impl Iterator<Item = (usize, Scope)> {
+        self.runs().flat_map(|(places, set, scope)| places.map(move |_| (set, scope)))
+    }
+
+    /// [`Self::places`] in short: each for the crawlers at some places in succession.
+    pub fn runs(&self) -> impl Iterator<Item = (Range<usize>, usize, Scope)> {
+        self.rows.iter().map(|(places, row)| (places.clone(), row.set, row.scope))
     }
 
     /// Each crawler's reach.
     pub fn reaches(&self) -> Vec<Reach> {
-        let reaches: Vec<Reach> = self.sets.iter().map(Rules::reach).collect();
-        self.rows.iter().map(|row| reaches[row.set]).collect()
+        self.places().map(|(set, _)| self.sets[set].reach()).collect()
     }
 }
 

@@ -1,17 +1,11 @@
 //! The crawlers that a question is about.
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use foldhash::fast::RandomState;
-
 use super::dialects::{Dialect, with_parser};
-use super::names::head;
 use super::parser::Parser;
-
-/// So many texts with one head are quicker to go through than to search.
-const FEW: usize = 8;
+use super::sorted::head;
 
 /// Crawler names, prepared once for any number of files and dialects.
 #[derive(Debug, Clone)]
@@ -55,18 +49,17 @@ pub(super) struct Prepared {
     pub refused: Vec<usize>,
 }
 
-/// Sorted texts, each of which belongs to an agent.
+/// Sorted texts in ASCII lower case, each of which belongs to an agent.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Index {
     text: Vec<u8>,
     items: Vec<Item>,
-    /// The place in `items` of the first with each head.
-    firsts: HashMap<u64, usize, RandomState>,
+    /// The [`head`] of each item, kept apart so that a search is quick.
+    heads: Vec<u64>,
 }
 
 #[derive(Debug, Clone)]
 struct Item {
-    head: u64,
     span: Range<usize>,
     agent: usize,
 }
@@ -79,36 +72,84 @@ impl Index {
     /// Adds `name` once from each of `starts` to its end.
     pub fn add_from(&mut self, agent: usize, name: &[u8], starts: impl IntoIterator<Item = usize>) {
         let base = self.text.len();
-        self.text.extend(name);
-        let item = |at| Item { head: head(&name[at..]), span: base + at..base + name.len(), agent };
+        self.text.extend(name.iter().map(u8::to_ascii_lowercase));
+        let item = |at| Item { span: base + at..base + name.len(), agent };
         self.items.extend(starts.into_iter().map(item));
     }
 
     fn sort(&mut self) {
-        self.items.sort_unstable_by_key(|item| (item.head, &self.text[item.span.clone()]));
-        self.firsts =
-            self.items.iter().enumerate().rev().map(|(at, item)| (item.head, at)).collect();
+        let text = |item: &Item| &self.text[item.span.clone()];
+        self.items.sort_unstable_by_key(|item| (head(text(item)), text(item)));
+        self.heads = self.items.iter().map(|item| head(text(item))).collect();
     }
 
-    /// The texts from the first that does not sort before `key`, with their agents.
-    fn onward(&self, key: &[u8]) -> impl Iterator<Item = (&[u8], usize)> {
+    /// The agents of the texts that `fit`, from the first that does not sort before `key`.
+    /// No text that fits has a head above `last_head`.
+    #[inline]
+    fn onward(
+        &self,
+        key: &[u8],
+        last_head: u64,
+        fit: impl Fn(&[u8]) -> bool,
+    ) -> impl Iterator<Item = usize> {
         let (head, text) = (head(key), |item: &Item| &self.text[item.span.clone()]);
-        let is_before = |item: &Item| (item.head, text(item)) < (head, key);
-        let first = match self.firsts.get(&head) {
-            Some(&at) if self.items.get(at + FEW).is_none_or(|item| item.head != head) => {
-                at + self.items[at..].iter().take_while(|item| is_before(item)).count()
-            }
-            _ => self.items.partition_point(is_before),
-        };
-        self.items[first..].iter().map(move |item| (text(item), item.agent))
+        let mut first = self.heads.partition_point(|&other| other < head);
+        if self.heads.get(first + 1) == Some(&head) {
+            let alike = self.heads[first..].partition_point(|&other| other == head);
+            first += self.items[first..first + alike].partition_point(|item| text(item) < key);
+        } else if self.heads.get(first) == Some(&head) {
+            first += usize::from(self.items[first].span.len() < key.len());
+        }
+        let onward = self.heads[first..].iter().zip(&self.items[first..]);
+        onward.map_while(move |(&head, item)| {
+            (head <= last_head && fit(text(item))).then_some(item.agent)
+        })
     }
 
+    #[inline]
     pub fn equal_to(&self, key: &[u8]) -> impl Iterator<Item = usize> {
-        let onward = self.firsts.contains_key(&head(key)).then(|| self.onward(key));
-        onward.into_iter().flatten().map_while(move |(text, agent)| (text == key).then_some(agent))
+        self.onward(key, head(key), move |text| text == key)
     }
 
+    #[inline]
     pub fn starting_with(&self, key: &[u8]) -> impl Iterator<Item = usize> {
-        self.onward(key).map_while(move |(text, agent)| text.starts_with(key).then_some(agent))
+        let open_bits = if key.len() < size_of::<u64>() { u64::MAX >> (8 * key.len()) } else { 0 };
+        self.onward(key, head(key) | open_bits, move |text| text.starts_with(key))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 2000,
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn a_search_finds_what_trying_every_text_does(
+            names in prop::collection::vec("(a{5,8})?[ab\0]{0,3}", 0..12),
+            key in "(a{5,8})?[ab\0]{0,3}",
+        ) {
+            let mut index = Index::default();
+            names.iter().enumerate().for_each(|(agent, name)| index.add(agent, name.as_bytes()));
+            index.sort();
+            let sorted = |mut agents: Vec<usize>| {
+                agents.sort_unstable();
+                agents
+            };
+            let those = |fit: &dyn Fn(&str) -> bool| -> Vec<usize> {
+                (0..names.len()).filter(|&agent| fit(&names[agent])).collect()
+            };
+            let equal = sorted(index.equal_to(key.as_bytes()).collect());
+            prop_assert_eq!(equal, those(&|name| name == key));
+            let longer = sorted(index.starting_with(key.as_bytes()).collect());
+            prop_assert_eq!(longer, those(&|name| name.starts_with(&key)));
+        }
     }
 }

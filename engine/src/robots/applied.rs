@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::agents::Agents;
+use super::chosen::Chosen;
 use super::dialects::{Dialect, with_parser};
 use super::file::Robots;
 use super::line::{Key, Line};
@@ -15,8 +18,7 @@ use super::verdict::{self, Access, Hit};
 pub(crate) struct Choices<'r> {
     robots: &'r Robots<'r>,
     names: &'r Names,
-    /// For each agent, the id of a name.
-    chosen: Vec<Option<usize>>,
+    chosen: Chosen,
     catch_all: Option<usize>,
 }
 
@@ -24,7 +26,7 @@ pub(crate) struct Choices<'r> {
 #[derive(Clone)]
 pub(crate) struct Applied<'r> {
     pub robots: &'r Robots<'r>,
-    pub groups: Vec<usize>,
+    pub groups: SmallVec<[usize; 2]>,
     /// A line that decides every URL, whatever the rules say.
     pub overruling: Option<Hit>,
 }
@@ -32,7 +34,7 @@ pub(crate) struct Applied<'r> {
 impl Robots<'_> {
     /// The parser's own choices, or with `names` those among them that equal an agent's name.
     pub(crate) fn choices<'r>(&'r self, names: Option<&'r Names>, agents: &Agents) -> Choices<'r> {
-        let mut chosen = vec![None; agents.names().len()];
+        let mut chosen = Chosen::none(agents.names().len());
         let agents = agents.prepared(self.dialect);
         match names {
             Some(names) => choose_equal(names, agents, &mut chosen),
@@ -51,12 +53,12 @@ impl<'r> Choices<'r> {
 
     /// The id of the name, other than `*`, that the agent at this place answers to.
     pub fn named(&self, agent: usize) -> Option<usize> {
-        self.chosen[agent].filter(|&id| Some(id) != self.catch_all)
+        self.chosen.get(agent).filter(|&id| Some(id) != self.catch_all)
     }
 
-    /// How many of the first `most` agents at these places, in succession, answer to no name.
-    pub fn unnamed_from(&self, places: Range<usize>, most: usize) -> usize {
-        self.chosen[places].iter().take(most).take_while(|choice| choice.is_none()).count()
+    /// How many of the agents at these places, from the first and in succession, answer to no name.
+    pub fn unnamed_run(&self, places: Range<usize>) -> usize {
+        self.chosen.unnamed_run(places)
     }
 
     pub fn catch_all(&self) -> Option<usize> {
@@ -74,8 +76,8 @@ impl<'r> Choices<'r> {
     pub fn applied(&self, name: Option<usize>) -> Applied<'r> {
         let (robots, mentions) = (self.robots, self.mentions(name));
         let failure = robots.failure.map(|number| Hit { score: 0, access: Access::Error, number });
-        let mut groups: Vec<usize> = mentions.iter().map(|mention| mention.group).collect();
-        groups.dedup();
+        let groups = mentions.chunk_by(|a, b| a.group == b.group).map(|alike| alike[0].group);
+        let groups = groups.collect();
         let overruling = failure.or_else(|| Some(robots.overruling(mentions)?.1));
         Applied { robots, groups, overruling }
     }
@@ -95,12 +97,25 @@ impl<'r> Applied<'r> {
 
     /// The lines of one of the file's groups.
     pub fn group(&self, place: usize) -> &'r [Line] {
-        &self.robots.lines()[self.robots.groups[place].clone()]
+        &self.robots.lines()[self.robots.layout.groups[place].clone()]
+    }
+
+    /// The groups' one Allow or Disallow line, if they have only one and little else.
+    pub fn lone_rule(&self) -> Option<&'r Line> {
+        let (&[group], None) = (self.groups.as_slice(), self.overruling) else { return None };
+        match self.group(group) {
+            [.., name, rule] | [.., name, rule, Line { key: Key::Sitemap, .. }]
+                if name.key == Key::UserAgent && rule.key.is_rule() =>
+            {
+                Some(rule)
+            }
+            _ => None,
+        }
     }
 
     /// How many [`Self::lines`] there are.
     pub fn line_count(&self) -> usize {
-        self.groups.iter().map(|&group| self.robots.groups[group].len()).sum()
+        self.groups.iter().map(|&group| self.robots.layout.groups[group].len()).sum()
     }
 
     /// The patterns that a rule stands for, as the parser compares them, each with its verdict.

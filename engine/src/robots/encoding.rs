@@ -12,6 +12,7 @@ pub(super) enum Escape {
     Capitalise,
 }
 
+#[inline]
 pub(super) fn is_unreserved(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_' | b'~')
 }
@@ -94,14 +95,15 @@ pub(super) fn quote<'a>(text: impl Into<Cow<'a, [u8]>>, safe: &[u8]) -> Cow<'a, 
     encode(text, |byte| !is_unreserved(byte) && !safe.contains(&byte))
 }
 
+#[inline]
+pub(super) fn is_utf8(text: &[u8]) -> bool {
+    text.is_ascii() || str::from_utf8(text).is_ok()
+}
+
 /// Replaces what is not UTF-8 by U+FFFD.
 pub(super) fn repair<'a>(text: impl Into<Cow<'a, [u8]>>) -> Cow<'a, [u8]> {
     let text = text.into();
-    if str::from_utf8(&text).is_ok() {
-        text
-    } else {
-        text.to_str_lossy().into_owned().into_bytes().into()
-    }
+    if is_utf8(&text) { text } else { text.to_str_lossy().into_owned().into_bytes().into() }
 }
 
 /// Removes tabs, CR and LF, as URL parsers do.
@@ -112,20 +114,22 @@ pub(super) fn without_breaks(text: &[u8]) -> Vec<u8> {
     text.iter().copied().filter(|byte| !matches!(byte, b'\t' | b'\r' | b'\n')).collect()
 }
 
-/// Lower case by the rules of Unicode. Bytes that are not UTF-8 stay.
-pub(super) fn lower_case(text: &[u8]) -> Vec<u8> {
+/// Lower case by the rules of Unicode, for a name. Text that is all ASCII is left to the lists of
+/// names, which ignore its case. Bytes that are not UTF-8 stay.
+#[inline]
+pub(super) fn lower_case(text: &[u8]) -> Cow<'_, [u8]> {
     if text.is_ascii() {
-        return text.to_ascii_lowercase();
+        return text.into();
     }
     let mut out = Vec::with_capacity(text.len());
     for chunk in text.utf8_chunks() {
         out.extend(chunk.valid().to_lowercase().bytes());
         out.extend(chunk.invalid());
     }
-    out
+    out.into()
 }
 
 /// The part of a name before its first `/`.
 pub(super) fn before_slash(name: &[u8]) -> &[u8] {
-    name.split_once_str("/").map_or(name, |(before, _)| before)
+    &name[..name.iter().position(|&byte| byte == b'/').unwrap_or(name.len())]
 }

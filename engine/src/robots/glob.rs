@@ -13,7 +13,11 @@ pub(super) fn split_anchor(pattern: &[u8]) -> (&[u8], bool) {
 pub(super) fn consume<'t>(pattern: &[u8], target: &'t [u8]) -> Option<&'t [u8]> {
     let mut pieces = pattern.split(|&byte| byte == b'*');
     let rest = target.strip_prefix(pieces.next()?)?;
-    pieces.try_fold(rest, |rest, piece| rest.get(memmem::find(rest, piece)? + piece.len()..))
+    pieces.try_fold(rest, |rest, piece| match piece.len() {
+        0 => Some(rest),
+        length if length > rest.len() => None,
+        length => rest.get(memmem::find(rest, piece)? + length..),
+    })
 }
 
 /// Whether `pattern` matches the start of `target`, or with `anchored` all of it.

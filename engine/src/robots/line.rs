@@ -54,6 +54,7 @@ const LONGEST_ORDINARY: usize = 4096;
 
 impl Key {
     /// Whether this is Allow or Disallow.
+    #[inline]
     pub fn is_rule(self) -> bool {
         matches!(self, Self::Allow | Self::Disallow)
     }
@@ -88,6 +89,7 @@ impl Line {
             {
                 (Key::UserAgent, 10)
             }
+            [b'S' | b's', rest @ ..] if rest.starts_with(b"itemap:") => (Key::Sitemap, 7),
             _ => return None,
         };
         let mut value = start + length + 1;

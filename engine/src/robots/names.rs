@@ -2,15 +2,11 @@
 
 use std::ops::Range;
 
-pub(super) const CATCH_ALL: &[u8] = b"*";
+use super::sorted::head;
 
-/// The first bytes of `text` as a number that sorts as they do, to settle most comparisons.
-#[inline]
-pub(super) fn head(text: &[u8]) -> u64 {
-    let short =
-        || text.iter().zip((0..8).rev()).map(|(&byte, at)| u64::from(byte) << (8 * at)).sum();
-    text.first_chunk().map_or_else(short, |&bytes| u64::from_be_bytes(bytes))
-}
+pub(super) const CATCH_ALL: &[u8] = b"*";
+/// More than most groups spend on names.
+const USUAL_BYTES: usize = 32;
 
 /// One User-agent line giving one name.
 #[derive(Debug, Clone)]
@@ -47,25 +43,36 @@ impl Entry<'_> {
 }
 
 impl Names {
+    pub fn with_room_for(groups: usize) -> Self {
+        let (text, mentions) =
+            (Vec::with_capacity(USUAL_BYTES * groups), Vec::with_capacity(groups));
+        Self { text, mentions, entries: Vec::new() }
+    }
+
     /// Adds `name` in ASCII lower case.
     pub fn add(&mut self, name: &[u8], line: usize, group: usize) {
         let start = self.text.len();
-        self.text.extend(name.iter().map(u8::to_ascii_lowercase));
+        self.text.extend_from_slice(name);
+        self.text[start..].make_ascii_lowercase();
         let (head, name) = (head(&self.text[start..]), start..self.text.len());
         self.mentions.push(Mention { head, name, line, group });
     }
 
     pub fn sort(&mut self) {
-        let name = |mention: &Mention| (mention.head, &self.text[mention.name.clone()]);
-        self.mentions.sort_unstable_by(|a, b| name(a).cmp(&name(b)).then(a.line.cmp(&b.line)));
+        let name = |mention: &Mention| &self.text[mention.name.clone()];
+        self.mentions.sort_unstable_by_key(|mention| mention.head);
+        self.entries = Vec::with_capacity(self.mentions.len());
         let mut end = 0;
-        let runs = self.mentions.chunk_by(|a, b| name(a) == name(b)).map(|run| {
-            end += run.len();
-            end - run.len()..end
-        });
-        self.entries = runs.collect();
+        for alike in self.mentions.chunk_by_mut(|a, b| a.head == b.head) {
+            alike.sort_unstable_by_key(|mention| (name(mention), mention.line));
+            for run in alike.chunk_by(|a, b| name(a) == name(b)) {
+                self.entries.push(end..end + run.len());
+                end += run.len();
+            }
+        }
     }
 
+    #[inline]
     pub fn entry(&self, id: usize) -> Entry<'_> {
         let mentions = &self.mentions[self.entries[id].clone()];
         Entry { id, name: &self.text[mentions[0].name.clone()], mentions }
@@ -76,6 +83,16 @@ impl Names {
     }
 
     pub fn catch_all(&self) -> Option<Entry<'_>> {
-        self.entries().find(|entry| entry.name == CATCH_ALL)
+        self.find(CATCH_ALL)
+    }
+
+    /// `name` is in ASCII lower case.
+    pub fn find(&self, name: &[u8]) -> Option<Entry<'_>> {
+        let wanted = head(name);
+        let found = self.entries.binary_search_by(|run| {
+            let first = &self.mentions[run.start];
+            first.head.cmp(&wanted).then_with(|| self.text[first.name.clone()].cmp(name))
+        });
+        found.ok().map(|id| self.entry(id))
     }
 }

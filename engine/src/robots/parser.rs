@@ -4,15 +4,13 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::agents;
+use super::chosen::Chosen;
 use super::encoding::lower_case;
 use super::file::Robots;
 use super::glob;
 use super::line::{Key, Line};
 use super::names::Names;
 use super::verdict::Access;
-
-/// For each agent, the id of the name whose groups it follows. `None` leaves it to the catch-all.
-pub(super) type Choices = [Option<usize>];
 
 pub(super) trait Parser {
     /// What ends a line besides CR and LF.
@@ -68,8 +66,8 @@ pub(super) trait Parser {
         prepared.whole.add(agent, &lower_case(name.as_bytes()));
     }
 
-    fn choose(robots: &Robots, agents: &agents::Prepared, choices: &mut Choices) {
-        choose_equal(&robots.names, agents, choices);
+    fn choose(robots: &Robots, agents: &agents::Prepared, chosen: &mut Chosen) {
+        choose_equal(&robots.names, agents, chosen);
     }
 
     /// What follows a URL's host, as it is compared with patterns.
@@ -85,7 +83,8 @@ pub(super) trait Parser {
         None
     }
 
-    /// The patterns that a rule with a value stands for.
+    /// The patterns that a rule with a value stands for. A value that [`super::target::is_plain`]
+    /// must stand for itself alone.
     fn patterns(value: &[u8], access: Access, add: impl FnMut(&[u8]));
 
     /// How strongly `pattern` matches, if it does. The top score wins and Allow takes a tie.
@@ -114,8 +113,8 @@ pub(super) struct Override {
     pub number: usize,
 }
 
-pub(super) fn choose_equal(names: &Names, agents: &agents::Prepared, choices: &mut Choices) {
+pub(super) fn choose_equal(names: &Names, agents: &agents::Prepared, chosen: &mut Chosen) {
     for entry in names.entries() {
-        agents.whole.equal_to(entry.name).for_each(|agent| choices[agent] = Some(entry.id));
+        agents.whole.equal_to(entry.name).for_each(|agent| chosen.set(agent, entry.id));
     }
 }

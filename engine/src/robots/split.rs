@@ -24,10 +24,21 @@ pub fn split_lines(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     Lines::new(text, 0).map(|line| line.span)
 }
 
+#[derive(Debug, Clone)]
 pub(super) struct RawLine {
     pub span: Range<usize>,
-    /// ASCII with no comment and no control character before the space.
+    /// ASCII with no control character before the space but tabs, so that no parser splits it.
+    pub is_ascii_text: bool,
+    /// Such text, with no tab and no comment either.
     pub plain: bool,
+}
+
+impl RawLine {
+    /// Whether every parser skips the line.
+    #[inline]
+    pub fn is_only_comment(&self, text: &[u8]) -> bool {
+        self.is_ascii_text && text[self.span.clone()].starts_with(b"#")
+    }
 }
 
 pub(super) struct Lines<'a> {
@@ -61,7 +72,7 @@ impl Iterator for Lines<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<RawLine> {
-        let (start, mut plain) = (self.start, true);
+        let (start, mut is_ascii_text, mut plain) = (self.start, true, true);
         while let Some(at) = self.next_special() {
             let byte = self.text[at];
             if byte == b'\n' || byte == b'\r' {
@@ -70,12 +81,13 @@ impl Iterator for Lines<'_> {
                     self.next_special();
                     self.start += 1;
                 }
-                return Some(RawLine { span: start..at, plain });
+                return Some(RawLine { span: start..at, is_ascii_text, plain });
             }
+            is_ascii_text &= matches!(byte, b'#' | b'\t');
             plain = false;
         }
         self.start = self.text.len();
-        (start < self.start).then_some(RawLine { span: start..self.start, plain })
+        (start < self.start).then_some(RawLine { span: start..self.start, is_ascii_text, plain })
     }
 }
 

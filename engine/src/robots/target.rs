@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use bstr::ByteSlice;
 
 use super::dialects::{Dialect, with_parser};
-use super::encoding::{capitalise, encode_unprintable, without_breaks};
+use super::encoding::{capitalise, encode_unprintable, is_unreserved, without_breaks};
 use super::parser::Parser;
 use super::space;
 
@@ -61,16 +61,16 @@ pub(crate) struct Prepared {
     pub exempt: bool,
     /// It has a letter or a digit, unlike `/`.
     pub has_word: bool,
-    holds: [bool; 256],
+    /// A bit for each of its letters and digits.
+    holds: u128,
 }
 
 impl Prepared {
     /// `text` is already in the form that the parser compares.
     pub fn of(text: Vec<u8>) -> Self {
-        let mut holds = [false; 256];
-        text.iter().for_each(|&byte| holds[usize::from(byte)] = true);
-        let has_word = text.iter().any(u8::is_ascii_alphanumeric);
-        Self { text, exempt: false, has_word, holds }
+        let words = text.iter().filter(|byte| byte.is_ascii_alphanumeric());
+        let holds = words.fold(0, |bits, byte| bits | 1 << byte);
+        Self { text, exempt: false, has_word: holds != 0, holds }
     }
 
     /// A quick test that spares nearly all rules from being normalised.
@@ -90,12 +90,20 @@ impl Prepared {
             if is_in_place && self.text.get(at) != Some(&byte) {
                 return false;
             }
-            if is_kept && !self.holds[usize::from(byte)] {
+            if is_kept && self.holds & 1 << byte == 0 {
                 return false;
             }
         }
         true
     }
+}
+
+/// Whether every parser compares a rule's value just as it is written.
+#[inline]
+pub(super) fn is_plain(rule: &[u8]) -> bool {
+    let is_kept =
+        |at: usize| rule[at] == b'/' || is_unreserved(rule[at]) && !may_be_rewritten(rule, at);
+    rule.starts_with(b"/") && !rule.starts_with(b"//") && (1..rule.len()).all(is_kept)
 }
 
 /// Whether a rule can only match a URL that has a letter or a digit.

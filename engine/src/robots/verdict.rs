@@ -4,10 +4,11 @@ use serde::Serialize;
 use strum::{Display, IntoStaticStr};
 
 use super::agents::Agents;
+use super::chosen::Chosen;
 use super::dialects::with_parser;
 use super::file::Robots;
 use super::line::{Key, Line};
-use super::names::{CATCH_ALL, Entry, Mention};
+use super::names::{CATCH_ALL, Entry, Mention, Names};
 use super::parser::{Override, Parser};
 use super::target::{self, Target};
 
@@ -74,24 +75,25 @@ impl Robots<'_> {
             return vec![Verdict::unlisted(Access::Error, self.failure); count];
         }
         let agents = agents.prepared(self.dialect);
-        let mut choices = vec![None; count];
-        P::choose(self, agents, &mut choices);
-
-        let target = target.prepared(self.dialect);
-        let mut judge = Judge { robots: self, target, groups: vec![None; self.groups.len()] };
-        let catch_all = choices.contains(&None).then(|| self.names.catch_all()).flatten();
-        let others = catch_all.map(|entry| judge.entry::<P>(entry));
-        let mut verdicts = vec![others.unwrap_or(Verdict::unlisted(Access::Allow, None)); count];
-        let mut known = vec![None; self.names.entries().len()];
-        for (verdict, choice) in verdicts.iter_mut().zip(choices) {
-            if let Some(id) = choice {
-                *verdict = *known[id].get_or_insert_with(|| judge.entry::<P>(self.names.entry(id)));
-            }
-        }
+        let mut chosen = Chosen::none(count);
+        P::choose(self, agents, &mut chosen);
+        let mut judge = Judge::new(self, target);
+        let verdict = |agent| judge.name::<P>(chosen.get(agent));
+        let mut verdicts: Vec<_> = (0..count).map(verdict).collect();
         for &agent in &agents.refused {
             verdicts[agent] = Verdict::unlisted(Access::Error, None);
         }
         verdicts
+    }
+
+    /// Whether one of `names` would get another verdict than the parser gives a crawler that has
+    /// exactly that name.
+    pub(crate) fn differs_from(&self, names: &Names, target: &Target) -> bool {
+        let mut judge = Judge::new(self, target);
+        names.entries().any(|entry| {
+            let own = self.names.find(entry.name).map(|own| own.id);
+            with_parser!(self.dialect, P => judge.entry::<P>(entry).access != judge.name::<P>(own).access)
+        })
     }
 
     /// The line that decides for these mentions of a name whatever the rules say, if any.
@@ -128,9 +130,29 @@ struct Judge<'a> {
     target: &'a target::Prepared,
     /// The strongest rule of each group that has been tried.
     groups: Vec<Option<Option<Hit>>>,
+    /// The verdict for each of the file's names that has been tried, and last for no name.
+    names: Vec<Option<Verdict>>,
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    fn new(robots: &'a Robots<'a>, target: &'a Target) -> Self {
+        let groups = vec![None; robots.layout.groups.len()];
+        let names = vec![None; robots.names.entries().len() + 1];
+        Self { robots, target: target.prepared(robots.dialect), groups, names }
+    }
+
+    /// The verdict for a crawler that answers to the file's name with this id, or to none.
+    #[inline]
+    fn name<P: Parser>(&mut self, id: Option<usize>) -> Verdict {
+        let (names, place) = (&self.robots.names, id.unwrap_or(self.names.len() - 1));
+        self.names[place].unwrap_or_else(|| {
+            let entry = id.map(|id| names.entry(id)).or_else(|| names.catch_all());
+            let unlisted = Verdict::unlisted(Access::Allow, None);
+            let verdict = entry.map_or(unlisted, |entry| self.entry::<P>(entry));
+            *self.names[place].insert(verdict)
+        })
+    }
+
     fn entry<P: Parser>(&mut self, entry: Entry) -> Verdict {
         let robots = self.robots;
         let verdict = |access, mention: &Mention, rule_line| {
@@ -164,7 +186,7 @@ pub(super) fn strongest<P: Parser>(
     counts: impl Fn(&Line) -> bool,
 ) -> Option<Hit> {
     if target.has_word {
-        let lines = robots.lines()[robots.groups[group].clone()].iter();
+        let lines = robots.lines()[robots.layout.groups[group].clone()].iter();
         strongest_of::<P>(robots, lines.filter(|line| line.key.is_rule() && counts(line)), target)
     } else {
         strongest_of::<P>(robots, robots.wordless_rules(group).filter(|line| counts(line)), target)
@@ -197,7 +219,9 @@ pub(super) fn patterns<P: Parser>(
     mut add: impl FnMut(&[u8], Access),
 ) {
     let access = if line.key == Key::Allow { Access::Allow } else { Access::Deny };
-    if !line.value_span.is_empty() {
+    if target::is_plain(robots.value(line)) {
+        add(robots.value(line), access);
+    } else if !line.value_span.is_empty() {
         P::patterns(&P::value(robots, line), access, |pattern| add(pattern, access));
     } else if let Some(pattern) = P::empty_rule(access) {
         add(pattern, Access::Allow);

@@ -1,12 +1,10 @@
 //! What one file says to each crawler, in every reading.
 
-use std::borrow::Cow;
-
 use serde::{Deserialize, Serialize};
 
-use super::{Questions, distinct};
+use super::Questions;
 use crate::crawlers::Crawler;
-use crate::policy::{Cut, Policy, Reach, Reading, Rules, Table, meant_names};
+use crate::policy::{Policy, Reach, Reading, Rules, Table};
 use crate::robots::{Access, Dialect, Scope};
 
 /// As asked, as answered, and then each dialect in the order of [`Dialect::ALL`].
@@ -112,10 +110,18 @@ impl CrawlerFacts {
         self.access(Reading::Dialect(dialect)) != self.access(GOOGLE)
     }
 
+    /// Only each reading's reach and verdict.
+    pub(super) fn comparable(self) -> Self {
+        let one = REACH_MASK | 0b11 << ACCESS_SHIFT;
+        Self(self.0 & (0..READINGS.len()).map(|place| one << (READING_BITS * place)).sum::<u64>())
+    }
+
     /// In each reading, the reach and the verdict that `pick` takes of the two.
-    pub(super) fn combine(self, other: Self, pick: fn(u64, u64) -> u64) -> Self {
-        let masks = READINGS.map(shift).map(|at| [REACH_MASK << at, 0b11 << (at + ACCESS_SHIFT)]);
-        Self(masks.as_flattened().iter().map(|mask| pick(self.0 & mask, other.0 & mask)).sum())
+    #[inline]
+    pub(super) fn combine(self, other: Self, pick: impl Fn(u64, u64) -> u64) -> Self {
+        let field = |mask: u64| pick(self.0 & mask, other.0 & mask);
+        let shifts = (0..READINGS.len()).map(|place| READING_BITS * place);
+        Self(shifts.map(|at| field(REACH_MASK << at) | field(0b11 << (at + ACCESS_SHIFT))).sum())
     }
 }
 
@@ -137,22 +143,23 @@ impl CrawlerTable {
     pub fn of(policy: &Policy, questions: &Questions) -> Self {
         let mut rows = vec![0; policy.audience().crawlers().len()];
         let tables = READINGS.map(|reading| policy.table(reading));
-        let mut codes: [Vec<u64>; READINGS.len()] = Default::default();
-        // The dialects come first, since the other two readings mostly apply the same groups.
-        for (place, table) in tables.iter().enumerate().rev() {
-            let code = |rules: &Rules| {
-                let parser = reading_place(Reading::Dialect(rules.dialect()));
-                let mut known = tables[parser].sets().iter().zip(&codes[parser]);
-                let known = known.find(|(other, _)| other.is_same_as(rules));
-                known.map(|(_, &code)| code).unwrap_or_else(|| {
+        // Most groups say the same as another, and each dialect's serve the first two readings.
+        let mut known: [Vec<(&Rules, u64)>; Dialect::ALL.len()] = Default::default();
+        let mut codes = Vec::new();
+        for (place, table) in tables.iter().enumerate() {
+            codes.clear();
+            for rules in table.sets() {
+                let known = &mut known[rules.dialect() as usize];
+                let found = known.iter().find(|(other, _)| other.is_same_as(rules)).copied();
+                let (_, code) = found.unwrap_or_else(|| {
                     let access = rules.decide(&questions.target).access;
-                    rules.reach() as u64 | (access as u64) << ACCESS_SHIFT
-                })
-            };
-            codes[place] = table.sets().iter().map(code).collect();
-            for (row, (set, scope)) in rows.iter_mut().zip(table.places()) {
-                *row |=
-                    (codes[place][set] | (scope as u64) << SCOPE_SHIFT) << (READING_BITS * place);
+                    *known.push_mut((rules, rules.reach() as u64 | (access as u64) << ACCESS_SHIFT))
+                });
+                codes.push(code);
+            }
+            for (places, set, scope) in table.runs() {
+                let bits = (codes[set] | (scope as u64) << SCOPE_SHIFT) << (READING_BITS * place);
+                rows[places].iter_mut().for_each(|row| *row |= bits);
             }
         }
         mark_let_in(&tables[reading_place(Reading::Asked)], &mut rows);
@@ -160,7 +167,7 @@ impl CrawlerTable {
         let others = (0..).zip(rows).filter(|&(_, row)| row != unnamed.0);
         let mut others: Vec<_> = others.map(|(place, row)| (place, CrawlerFacts(row))).collect();
         others.extend(questions.sets.rows(unnamed, &others));
-        let cut_changes_own_name = cut_changes_own_name(policy, questions);
+        let cut_changes_own_name = policy.cut_changes_a_verdict(&questions.target);
         Self { unnamed, others: others.into(), cut_changes_own_name }
     }
 
@@ -197,9 +204,8 @@ fn mark_let_in(asked: &Table, rows: &mut [u64]) {
     let reach = |row: u64| CrawlerFacts(row).reach(Reading::Asked);
     let is_closed_to_others = rows.last().is_some_and(|&row| reach(row).is_mostly_closed());
     let mut has_allow = vec![None; asked.sets().len()];
-    let places = rows.iter_mut().zip(asked.places());
-    for (row, (set, _)) in places.filter(|(_, (_, scope))| *scope == Scope::Named) {
-        let is_let_in = match reach(*row) {
+    for (places, set, _) in asked.runs().filter(|(.., scope)| *scope == Scope::Named) {
+        let is_let_in = match reach(rows[places.start]) {
             Reach::Open => true,
             Reach::OpenExcept if is_closed_to_others => true,
             Reach::OpenExcept => {
@@ -207,30 +213,8 @@ fn mark_let_in(asked: &Table, rows: &mut [u64]) {
             }
             _ => false,
         };
-        *row |= if is_let_in { LET_IN } else { 0 };
+        rows[places].iter_mut().for_each(|row| *row |= if is_let_in { LET_IN } else { 0 });
     }
-}
-
-fn cut_changes_own_name(policy: &Policy, questions: &Questions) -> bool {
-    let values = distinct(policy.agent_lines().map(|(_, value)| value));
-    let cuts = values.into_iter().map(|value| (value, Cut::of(value)));
-    let (illegal, legal): (Vec<_>, Vec<_>) = cuts.partition(|(_, cut)| cut.class.is_illegal());
-    if illegal.is_empty() {
-        return false;
-    }
-    // A legal name fares the same in both readings, unless a cut lands on it.
-    let tokens = distinct(illegal.iter().map(|(_, cut)| cut.token.to_ascii_lowercase()));
-    let legal = legal.iter().map(|(_, cut)| cut.token.to_ascii_lowercase());
-    let hit = legal.filter(|name| tokens.binary_search(name).is_ok()).map(Cow::Owned);
-    let meant = illegal.iter().flat_map(|(value, _)| meant_names(value, questions.catalogue()));
-    let own = policy.audience().only(meant.chain(hit));
-    let [asked, real] = [Reading::Asked, GOOGLE].map(|reading| {
-        let table = policy.table_for(&own, reading);
-        let verdicts = table.sets().iter().map(|rules| rules.decide(&questions.target).access);
-        let verdicts: Vec<_> = verdicts.collect();
-        table.places().map(|(set, _)| verdicts[set]).collect::<Vec<_>>()
-    });
-    asked != real
 }
 
 #[cfg(test)]

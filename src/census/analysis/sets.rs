@@ -95,18 +95,19 @@ impl Sets {
         unnamed: CrawlerFacts,
         others: &[(u32, CrawlerFacts)],
     ) -> Vec<(u32, CrawlerFacts)> {
-        let widen = |[any, all]: [CrawlerFacts; 2], facts| {
-            [any.combine(facts, u64::max), all.combine(facts, u64::min)]
+        let widen = |[any, all]: [CrawlerFacts; 2], facts: CrawlerFacts| match facts.comparable() {
+            facts if any == facts && all == facts => [any, all],
+            facts => [any.combine(facts, u64::max), all.combine(facts, u64::min)],
         };
         let mut seen = vec![(0, [unnamed; 2]); self.list.len()];
         for &(place, facts) in others {
             for &set in self.homes[place as usize].iter().flatten() {
                 let (count, ends) = &mut seen[set];
-                *ends = if *count == 0 { [facts; 2] } else { widen(*ends, facts) };
+                *ends = if *count == 0 { [facts.comparable(); 2] } else { widen(*ends, facts) };
                 *count += 1;
             }
         }
-        let plain = unnamed.combine(unnamed, u64::max);
+        let plain = unnamed.comparable();
         let touched = self.list.iter().zip(seen).filter(|(_, (count, _))| *count > 0);
         let rows = touched.flat_map(|(set, (count, ends))| {
             let [any, all] = widen(ends, if count < set.crawlers { unnamed } else { ends[0] });

@@ -36,7 +36,8 @@ impl CsvFile {
 
     /// Adds a field that came from outside.
     pub fn text(&mut self, bytes: impl AsRef<[u8]>) -> &mut Self {
-        self.code(&escape::cell(bytes.as_ref()))
+        self.row.push_field(&escape::cell(bytes.as_ref()));
+        self
     }
 
     /// Adds a field of our own wording.

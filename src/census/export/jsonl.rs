@@ -81,6 +81,7 @@ fn set_members(text: &mut Vec<u8>, names: &[String], cells: &[Cell]) -> Result<(
             Cell::Boolean(truth) => serde_json::to_writer(text, truth),
             Cell::Time(time) => serde_json::to_writer(text, &format_args!("{time:.3}")),
             Cell::Text(value) => serde_json::to_writer(text, value),
+            Cell::Word(word) => serde_json::to_writer(text, word),
             Cell::Escaped(bytes) => serde_json::to_writer(text, &escape::text(bytes)),
             Cell::Hash(hash) => serde_json::to_writer(text, &format_args!("{hash}")),
             Cell::Binary(bytes) => serde_json::to_writer(text, &BASE64.encode(bytes)),

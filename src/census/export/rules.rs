@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::schema::Cell::{Escaped, Integer, Null, Text};
+use super::schema::Cell::{Escaped, Integer, Null, Text, Word};
 use super::schema::{SITE_KEY, Type};
 use super::table::{Run, Schema};
 use crate::census::analysis::Directives;
@@ -53,7 +53,11 @@ impl Directive {
 
     pub fn row<'a>(&'a self, body: &'a [u8]) -> Run<'a, { RULES.rest.len() }> {
         let group = if self.group == 0 { Null } else { Integer(self.group) };
+        let name = match &self.name {
+            Cow::Borrowed(known) => Word(known),
+            Cow::Owned(other) => Text(other),
+        };
         let value = body.get(self.value.clone()).unwrap_or_default();
-        ([Integer(self.line), group, Text(&self.name), Escaped(value)], 1)
+        ([Integer(self.line), group, name, Escaped(value)], 1)
     }
 }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use crate::evidence::sites::{AgentRow, SiteRow};
 use crate::support::digest::Sha256;
-use Cell::{Boolean, Escaped, Hash, Integer, Null, Text, Time};
+use Cell::{Boolean, Escaped, Hash, Integer, Null, Text, Time, Word};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Type {
@@ -24,6 +24,8 @@ pub enum Cell<'a> {
     Boolean(bool),
     Time(Timestamp),
     Text(&'a str),
+    /// Text: one of a few words of our own, which need no escaping.
+    Word(&'static str),
     /// Text: bytes from a site, which go through [`crate::census::escape::text`].
     Escaped(&'a [u8]),
     /// Text: a hash in hex.
@@ -71,8 +73,8 @@ pub fn site_key<'a>(row: &'a SiteRow) -> [Cell<'a>; SITE_KEY.len()] {
 pub fn site<'a>(row: &'a SiteRow, no_size: Cell<'a>) -> [Cell<'a>; SITE.len()] {
     let (ending, body, lines) = (row.ending, row.body.as_ref(), row.lines());
     [
-        Text(row.outcome.code()),
-        row.detail.map_or(Null, |detail| Text(detail.code())),
+        Word(row.outcome.code()),
+        row.detail.map_or(Null, |detail| Word(detail.code())),
         ending.status.map_or(Null, |status| Integer(status.into())),
         if ending.url.is_empty() { Null } else { Text(&ending.url) },
         Integer(ending.redirects.into()),
@@ -93,7 +95,7 @@ pub fn agent(AgentRow { line, value, cut }: AgentRow) -> [Cell; AGENT.len()] {
         Integer(line.into()),
         Escaped(value),
         Text(cut.token),
-        Text(cut.class.into()),
-        Text(cut.reason.into()),
+        Word(cut.class.into()),
+        Word(cut.reason.into()),
     ]
 }

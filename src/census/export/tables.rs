@@ -6,7 +6,7 @@ use std::iter::once;
 use anyhow::Result;
 
 use super::rules::{Directive, RULES};
-use super::schema::Cell::{self, Binary, Decimal, Hash, Integer, Null, Text};
+use super::schema::Cell::{self, Binary, Decimal, Hash, Integer, Null, Text, Word};
 use super::schema::{self, AGENT, SITE, SITE_KEY, Type};
 use super::table::{Run, Schema, Table};
 use super::verdicts::{self, VERDICTS};
@@ -175,7 +175,7 @@ fn push_groups(table: &mut impl Table, row: &SiteRow, groups: &Groups) -> Result
 
 fn finding_row(finding: &Finding) -> Run<'_, { FINDINGS.rest.len() }> {
     let Finding { line, rule, severity, message, .. } = finding;
-    ([Integer(*line as u64), Text(rule), Text(severity.into()), Text(message)], 1)
+    ([Integer(*line as u64), Word(rule), Word(severity.into()), Text(message)], 1)
 }
 
 fn push_body(table: &mut impl Table, stored: BodyRef, bytes: &[u8]) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The table `verdicts`: what each file means for each crawler.
 
-use super::schema::Cell::{self, Boolean, Text};
+use super::schema::Cell::{self, Boolean, Text, Word};
 use super::schema::{SITE_KEY, Type};
 use super::table::{Run, Schema};
 use crate::census::analysis::{CrawlerFacts, CrawlerTable, Questions};
@@ -62,8 +62,8 @@ pub fn rows<'q>(
 }
 
 fn cells(facts: CrawlerFacts, path: &str) -> [Cell<'_>; VERDICTS.rest.len()] {
-    let verdict = |reading| Text(facts.access(reading).into());
-    let reach = |reading| Text(facts.reach(reading).into());
+    let verdict = |reading| Word(facts.access(reading).into());
+    let reach = |reading| Word(facts.reach(reading).into());
     let [google, urllib, urllib_new, protego, robots_parser, crawler_commons, texting_robots] =
         Dialect::ALL.map(Reading::Dialect);
     [

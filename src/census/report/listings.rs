@@ -79,6 +79,7 @@ fn add_row(file: &mut CsvFile, key: &[Cell], rest: &[Cell]) -> Result<()> {
             // Always three decimals: readers that guess the format do so from the first row.
             Cell::Time(time) => file.optional(Some(format_args!("{time:.3}"))),
             Cell::Text(text) => file.text(text),
+            Cell::Word(word) => file.code(word),
             Cell::Escaped(bytes) | Cell::Binary(bytes) => file.text(bytes),
             Cell::Hash(hash) => file.optional(Some(hash)),
         };

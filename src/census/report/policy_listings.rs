@@ -34,17 +34,16 @@ impl PolicyListings {
     }
 
     pub fn add(&mut self, site: &Site, policy: &PolicyFacts, questions: &Questions) -> Result<()> {
-        let (table, host) =
-            (&policy.crawlers, crate::census::escape::cell(site.host.as_str().as_bytes()));
+        let (table, host) = (&policy.crawlers, site.host.as_str());
         let listed = table.own(questions).filter(|(.., facts)| facts.is_listed());
         let listed = listed.map(|(_, crawler, facts)| (crawler.name.as_str(), facts));
         for (name, facts) in [("*", table.unnamed)].into_iter().chain(listed) {
-            let file = self.reach.number(site.rank).code(&host).text(name);
+            let file = self.reach.number(site.rank).text(host).text(name);
             file.code(facts.reach(Reading::Asked).into()).code(facts.reach(Reading::Answer).into());
             file.code(if facts.is_let_in() { "true" } else { "false" }).end_row()?;
         }
         let mut rules = policy.findings.iter();
-        rules.try_for_each(|rule| self.findings.number(site.rank).code(&host).code(rule).end_row())
+        rules.try_for_each(|rule| self.findings.number(site.rank).text(host).code(rule).end_row())
     }
 
     pub fn commit(self) -> Result<()> {

@@ -122,7 +122,7 @@ impl<W: Write> Entries<W> {
                     rule.unwrap_or_default(),
                 ]);
                 for field in fields.chain(parsers.map(str::as_bytes)) {
-                    out.write_field(cell(field).as_bytes()).map_err(io_error)?;
+                    out.write_field(cell(field)).map_err(io_error)?;
                 }
                 out.write_record(None::<&[u8]>).map_err(io_error)
             }

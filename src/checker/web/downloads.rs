@@ -45,7 +45,8 @@ pub async fn sites(State(checker): Shared, request: Request) -> Response {
             let mut csv = csv::Writer::from_writer(Vec::new());
             for record in survey.sites(list, *after, SITES_PER_PART)? {
                 let site = record.site;
-                csv.serialize((site.rank, escape::cell(site.host.as_str().as_bytes())))?;
+                let host = escape::cell(site.host.as_str().as_bytes());
+                csv.write_record([site.rank.to_string().as_bytes(), &host])?;
                 *after = site.position;
             }
             Ok(csv.into_inner()?)

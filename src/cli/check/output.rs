@@ -120,7 +120,9 @@ fn cells(args: &Args, readings: &Readings, urls: &mut UrlList) -> Result<Vec<Cel
     }
     if urls.count > 1 {
         let summary = summarise(readings, urls, 0)?;
-        return Ok((0..table.places().len()).map(|at| Cell::denied(summary.denied(at))).collect());
+        return Ok((0..table.places().count())
+            .map(|at| Cell::denied(summary.denied(at)))
+            .collect());
     }
     let mut cells = Vec::new();
     urls.try_for_each(|url| {

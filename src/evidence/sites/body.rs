@@ -12,6 +12,8 @@ pub struct BodyFacts {
     pub lines: LineCounts,
     /// Every value, end to end.
     values: Vec<u8>,
+    /// Every token, end to end.
+    tokens: String,
     agents: Vec<Agent>,
 }
 
@@ -20,8 +22,9 @@ pub struct BodyFacts {
 struct Agent {
     line: u32,
     start: u32,
-    token_length: u32,
     end: u32,
+    token_start: u32,
+    token_end: u32,
     reason: Reason,
 }
 
@@ -38,14 +41,16 @@ impl BodyFacts {
         let mut facts = Self::default();
         for line in agent_lines(Self::text(body, extent)) {
             let cut = Cut::of(line.value);
-            let start = facts.values.len() as u32;
+            let (start, token_start) = (facts.values.len() as u32, facts.tokens.len() as u32);
             facts.values.extend_from_slice(line.value);
+            facts.tokens.push_str(cut.token);
             facts.lines.add(cut.reason);
             facts.agents.push(Agent {
                 line: line.number as u32,
                 start,
-                token_length: cut.token.len() as u32,
                 end: facts.values.len() as u32,
+                token_start,
+                token_end: facts.tokens.len() as u32,
                 reason: cut.reason,
             });
         }
@@ -64,9 +69,9 @@ impl BodyFacts {
     }
 
     pub fn agents(&self) -> impl Iterator<Item = AgentRow<'_>> {
-        self.agents.iter().map(|&Agent { line, start, token_length, end, reason }| {
+        self.agents.iter().map(|&Agent { line, start, end, token_start, token_end, reason }| {
             let value = self.values.get(start as usize..end as usize).unwrap_or_default();
-            let token = value.get(..token_length as usize).and_then(|t| str::from_utf8(t).ok());
+            let token = self.tokens.get(token_start as usize..token_end as usize);
             let cut = Cut { token: token.unwrap_or_default(), class: reason.class(), reason };
             AgentRow { line, value, cut }
         })
@@ -83,6 +88,9 @@ impl BodyFacts {
 
     /// Roughly the memory that this holds.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.values.capacity() + self.agents.capacity() * size_of::<Agent>()
+        size_of::<Self>()
+            + self.values.capacity()
+            + self.tokens.capacity()
+            + self.agents.capacity() * size_of::<Agent>()
     }
 }

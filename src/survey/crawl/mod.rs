@@ -7,6 +7,7 @@ mod lookup;
 mod lookup_pace;
 mod politeness;
 mod request;
+mod runtime;
 mod schedule;
 mod servers;
 mod shared;
@@ -26,10 +27,11 @@ use holds::Holds;
 use lookup::Lookups;
 use politeness::Politeness;
 pub use politeness::Rates;
+pub use runtime::runtime;
 pub use schedule::{Pass, PassEnd, crawl};
 use servers::Servers;
 use shared::SharedReplies;
-use slots::Slots;
+pub use slots::Slots;
 
 /// What the thread that writes the store needs to hear of.
 #[derive(Debug)]
@@ -71,7 +73,7 @@ pub enum Interruption {
 pub struct Surveyor {
     client: Client,
     guard: Guard,
-    slots: Slots,
+    slots: Arc<Slots>,
     politeness: Politeness,
     holds: Holds,
     lookups: Lookups,
@@ -82,12 +84,11 @@ pub struct Surveyor {
 
 impl Surveyor {
     /// Tests the resolver, for which it may look up `first_hosts`. No site is contacted.
-    /// `concurrency` is the most connections and lookups that may be open at once.
     pub async fn start(
         network: Network,
         guard: Guard,
         rates: Rates,
-        concurrency: usize,
+        slots: Arc<Slots>,
         first_hosts: &[Host],
         events: Events,
     ) -> Result<Self> {
@@ -98,7 +99,7 @@ impl Surveyor {
         Ok(Self {
             client,
             guard,
-            slots: Slots::new(concurrency),
+            slots,
             politeness: Politeness::new(rates),
             holds: Holds::default(),
             lookups,

@@ -28,7 +28,7 @@ const LONGEST_SHORTAGE: Duration = Duration::from_secs(90);
 
 pub(super) type Slot = OwnedSemaphorePermit;
 
-pub(super) struct Slots {
+pub struct Slots {
     free: Arc<Semaphore>,
     pub(super) most: usize,
     window: Mutex<Window>,
@@ -46,7 +46,8 @@ struct Window {
 }
 
 impl Slots {
-    pub(super) fn new(most: usize) -> Self {
+    /// `most` is the most connections and lookups that may be open at once.
+    pub fn new(most: usize) -> Self {
         let width = most.min(FIRST_WIDTH);
         let window = Window {
             width,
@@ -116,6 +117,11 @@ impl Slots {
             window.width += step;
             self.free.add_permits(step);
         }
+    }
+
+    pub(super) fn in_use(&self) -> usize {
+        let window = lock(&self.window);
+        (window.width + window.surplus).saturating_sub(self.free.available_permits())
     }
 
     /// Whether the link has been found full since then.

@@ -67,7 +67,7 @@ impl Parser for CrawlerCommons {
     /// A User-agent line claims the next Crawl-delay in its group, and the shortest claimed counts.
     fn overrides(robots: &Robots) -> Vec<Override> {
         let mut overrides = Vec::new();
-        for group in &robots.groups {
+        for group in &robots.layout.groups {
             let mut unclaimed = group.start;
             let lines = group.clone().zip(&robots.lines()[group.clone()]);
             for (at, line) in lines.filter(|(_, line)| line.key == Key::CrawlDelay) {

@@ -54,7 +54,7 @@ impl Parser for Google {
 
     /// The crawler's own name is not cut, so one with a digit in it matches no line.
     fn prepare_agent(agent: usize, name: &str, prepared: &mut agents::Prepared) {
-        prepared.whole.add(agent, name.to_ascii_lowercase().as_bytes());
+        prepared.whole.add(agent, name.as_bytes());
     }
 
     fn target(tail: &[u8]) -> Vec<u8> {

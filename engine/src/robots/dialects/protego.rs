@@ -8,10 +8,13 @@ use bstr::ByteSlice;
 use icu_properties::CodePointMapData;
 use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
 
-use crate::robots::encoding::{Escape, lower_case, quote, repair, rewrite_escapes, without_breaks};
+use crate::robots::chosen::Chosen;
+use crate::robots::encoding::{
+    Escape, is_utf8, lower_case, quote, repair, rewrite_escapes, without_breaks,
+};
 use crate::robots::line::{DISALLOW, Spellings, USER_AGENT, without_comment};
 use crate::robots::names::{CATCH_ALL, Entry};
-use crate::robots::parser::{Choices, Parser};
+use crate::robots::parser::Parser;
 use crate::robots::space::{self, trim, trim_start};
 use crate::robots::split::PYTHON_BREAKS;
 use crate::robots::target::{Parts, with_leading_slash};
@@ -35,7 +38,7 @@ impl Parser for Protego {
 
     /// Scrapy deletes what is not UTF-8.
     fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
-        if str::from_utf8(bytes).is_ok() {
+        if is_utf8(bytes) {
             return bytes.into();
         }
         <[u8]>::utf8_chunks(bytes).flat_map(|chunk| chunk.valid().bytes()).collect()
@@ -85,14 +88,14 @@ impl Parser for Protego {
     }
 
     /// The catch-all competes as a name of one letter.
-    fn choose(robots: &Robots, agents: &agents::Prepared, choices: &mut Choices) {
+    fn choose(robots: &Robots, agents: &agents::Prepared, chosen: &mut Chosen) {
         let rank = |entry: Entry| (entry.name.chars().count(), Reverse(entry.first().line));
         let floor = robots.names.catch_all().map(rank);
         for entry in robots.names.entries().filter(|entry| entry.name != CATCH_ALL) {
             for agent in agents.parts.starting_with(entry.name) {
-                let held = choices[agent].map(|id| rank(robots.names.entry(id)));
+                let held = chosen.get(agent).map(|id| rank(robots.names.entry(id)));
                 if Some(rank(entry)) > held.or(floor) {
-                    choices[agent] = Some(entry.id);
+                    chosen.set(agent, entry.id);
                 }
             }
         }

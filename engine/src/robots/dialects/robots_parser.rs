@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use bstr::ByteSlice;
-
 use crate::robots::encoding::{before_slash, capitalise, encode_unprintable, lower_case, repair};
 use crate::robots::line::{Spellings, without_comment};
 use crate::robots::parser::{Naming, Parser};
@@ -68,5 +66,6 @@ impl Parser for RobotsParser {
 }
 
 fn reduce(name: &[u8]) -> &[u8] {
-    before_slash(name).trim_with(space::javascript)
+    let name = before_slash(name);
+    &name[space::trim(name, 0..name.len(), space::javascript)]
 }

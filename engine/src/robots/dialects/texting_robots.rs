@@ -48,9 +48,10 @@ impl Parser for TextingRobots {
         let fails = |line: &&Line| {
             line.value_span.len() >= LONG_RULE
                 && line.key.is_rule()
+                && robots.value(line).contains(&b'$')
                 && pattern(robots.value(line)).is_some_and(|pattern| is_too_large(&pattern))
         };
-        let failures = robots.groups.iter().filter_map(|group| {
+        let failures = robots.layout.groups.iter().filter_map(|group| {
             let number = robots.lines()[group.clone()].iter().find(fails)?.number;
             Some(Override { lines: group.clone(), rank: 0, access: Some(Access::Error), number })
         });
@@ -96,7 +97,5 @@ fn pattern(value: &[u8]) -> Option<Cow<'_, [u8]>> {
 fn is_too_large(pattern: &[u8]) -> bool {
     let literals = pattern.iter().filter(|byte| !b"*$".contains(byte)).count();
     let star_runs = pattern.chunk_by(|a, b| a == b).filter(|run| run[0] == b'*').count();
-    let too_large =
-        if star_runs == 0 { literals > 1338 } else { 2 * literals + 65 * star_runs > 2680 };
-    too_large && pattern.contains(&b'$')
+    if star_runs == 0 { literals > 1338 } else { 2 * literals + 65 * star_runs > 2680 }
 }

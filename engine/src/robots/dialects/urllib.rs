@@ -7,10 +7,11 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
+use crate::robots::chosen::Chosen;
 use crate::robots::encoding::{before_slash, decode, lower_case, quote, repair, without_breaks};
 use crate::robots::line::{Spellings, without_comment};
 use crate::robots::names::CATCH_ALL;
-use crate::robots::parser::{Choices, Naming, Parser};
+use crate::robots::parser::{Naming, Parser};
 use crate::robots::split::PYTHON_BREAKS;
 use crate::robots::target::{Parts, unless_bare};
 use crate::robots::{Access, Key, Line, Robots, agents, digits, space, split_lines};
@@ -46,7 +47,9 @@ impl Parser for Urllib {
     }
 
     fn failure(robots: &Robots) -> Option<usize> {
-        if let Err(error) = str::from_utf8(robots.text()) {
+        if !robots.text().is_ascii()
+            && let Err(error) = str::from_utf8(robots.text())
+        {
             return Some(split_lines(&robots.text()[..=error.valid_up_to()]).count());
         }
         let throws = |line: &&Line| match (line.key, robots.value(line)) {
@@ -64,10 +67,13 @@ impl Parser for Urllib {
     }
 
     fn naming(robots: &Robots, group: &[Line]) -> Naming {
+        let is_catch_all = |line: &Line| {
+            line.key == Key::UserAgent && matches!(robots.value(line), b"*" | b"%2A" | b"%2a")
+        };
         let mut names = group.iter().take_while(|line| !line.key.is_rule());
         if !group.iter().any(|line| line.key.is_rule() || Self::ends_names(line.key, b"")) {
             Naming::None
-        } else if names.any(|l| l.key == Key::UserAgent && Self::value(robots, l) == CATCH_ALL) {
+        } else if names.any(is_catch_all) {
             Naming::OnlyCatchAll
         } else {
             Naming::All
@@ -75,7 +81,9 @@ impl Parser for Urllib {
     }
 
     fn value<'r>(robots: &'r Robots, line: &Line) -> Cow<'r, [u8]> {
-        repair(decode(robots.value(line)))
+        let value = robots.value(line);
+        let is_plain = value.iter().all(|&byte| byte.is_ascii() && byte != b'%');
+        if is_plain { value.into() } else { repair(decode(value)) }
     }
 
     fn names(value: &[u8], mut add: impl FnMut(&[u8])) {
@@ -87,12 +95,12 @@ impl Parser for Urllib {
         prepared.parts.add_from(agent, &name, 0..=name.len());
     }
 
-    fn choose(robots: &Robots, agents: &agents::Prepared, choices: &mut Choices) {
+    fn choose(robots: &Robots, agents: &agents::Prepared, chosen: &mut Chosen) {
         let place = |id| robots.names.entry(id).first().line;
         for entry in robots.names.entries().filter(|entry| entry.name != CATCH_ALL) {
             for agent in agents.parts.starting_with(entry.name) {
-                if choices[agent].is_none_or(|other| place(entry.id) < place(other)) {
-                    choices[agent] = Some(entry.id);
+                if chosen.get(agent).is_none_or(|other| place(entry.id) < place(other)) {
+                    chosen.set(agent, entry.id);
                 }
             }
         }

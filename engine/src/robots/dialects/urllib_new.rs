@@ -6,9 +6,10 @@ use std::ops::Range;
 use bstr::ByteSlice;
 
 use super::urllib::{Urllib, is_bad_number};
+use crate::robots::chosen::Chosen;
 use crate::robots::encoding::{decode, lower_case, quote, without_breaks};
 use crate::robots::names::{CATCH_ALL, Entry};
-use crate::robots::parser::{Choices, Parser, choose_equal};
+use crate::robots::parser::{Parser, choose_equal};
 use crate::robots::{Access, Key, Line, Robots, agents, glob};
 
 pub(in crate::robots) struct UrllibNew;
@@ -41,18 +42,22 @@ impl Parser for UrllibNew {
     }
 
     /// The whole name, or else the first entry that has part of the name among its aliases.
-    fn choose(robots: &Robots, agents: &agents::Prepared, choices: &mut Choices) {
-        choose_equal(&robots.names, agents, choices);
-        let exact: Vec<bool> = choices.iter().map(Option::is_some).collect();
+    fn choose(robots: &Robots, agents: &agents::Prepared, chosen: &mut Chosen) {
+        choose_equal(&robots.names, agents, chosen);
+        let exact = chosen.clone();
         let place = |id| robots.names.entry(id).first().line;
         let mut aliases = None;
         for entry in robots.names.entries().filter(|entry| entry.name != CATCH_ALL) {
             let mut found = None;
-            for agent in agents.parts.starting_with(entry.name).filter(|&agent| !exact[agent]) {
+            let partly_named = agents.parts.starting_with(entry.name);
+            for agent in partly_named.filter(|&agent| exact.get(agent).is_none()) {
                 let aliases = aliases.get_or_insert_with(|| Aliases::new(robots));
                 let found = *found.get_or_insert_with(|| aliases.first_holder(entry));
-                choices[agent] =
-                    choices[agent].into_iter().chain(found).min_by_key(|&id| place(id));
+                if let Some(id) = found
+                    && chosen.get(agent).is_none_or(|other| place(id) < place(other))
+                {
+                    chosen.set(agent, id);
+                }
             }
         }
     }

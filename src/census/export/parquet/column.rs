@@ -27,8 +27,10 @@ pub struct Column {
     plain: Vec<u8>,
     numbers: HashMap<i64, u32, RandomState>,
     texts: HashMap<Box<[u8]>, (u32, Range<usize>), RandomState>,
-    /// The latest value and its place, since the next is often the same.
-    last_number: Option<(i64, u32)>,
+    /// The places of small numbers and of our own words, which are quicker to find here.
+    small_numbers: Vec<Option<u32>>,
+    words: Vec<(&'static str, u32)>,
+    /// The latest text's place, and where it stands in `plain`, since the next is often the same.
     last_text: Option<(u32, Range<usize>)>,
 }
 
@@ -42,13 +44,25 @@ pub struct Pages<'a> {
 
 impl Column {
     pub fn new(kind: Type, is_varied: bool) -> Self {
-        let (present, places, plain, numbers, texts, last_number, last_text) = Default::default();
+        let (present, places, plain, numbers, texts, small_numbers, words, last_text) =
+            Default::default();
         let is_varied = is_varied && matches!(kind, Type::Text | Type::Binary);
-        Self { kind, is_varied, present, places, plain, numbers, texts, last_number, last_text }
+        Self {
+            kind,
+            is_varied,
+            present,
+            places,
+            plain,
+            numbers,
+            texts,
+            small_numbers,
+            words,
+            last_text,
+        }
     }
 
     /// Adds `count` rows, at least one.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, cell: &Cell, count: usize) {
         self.present.push(u32::from(!matches!(cell, Cell::Null)), count);
         match *cell {
@@ -59,6 +73,8 @@ impl Column {
             Cell::Decimal(number) => self.push_number(number.to_bits().cast_signed(), count),
             Cell::Time(time) => self.push_number(time.as_millisecond(), count),
             Cell::Text(text) => self.push_bytes(text.as_bytes(), count),
+            Cell::Word(word) if self.is_varied => self.push_bytes(word.as_bytes(), count),
+            Cell::Word(word) => self.push_word(word, count),
             Cell::Escaped(bytes) if escape::is_plain(bytes) => self.push_bytes(bytes, count),
             Cell::Escaped(bytes) => self.push_bytes(escape::text(bytes).as_bytes(), count),
             Cell::Hash(hash) => self.push_bytes(hash.to_string().as_bytes(), count),
@@ -68,15 +84,31 @@ impl Column {
 
     #[inline]
     fn push_number(&mut self, number: i64, count: usize) {
+        let known = usize::try_from(number).ok().and_then(|at| *self.small_numbers.get(at)?);
+        let place = known.unwrap_or_else(|| self.place_of_number(number));
+        self.places.push(place, count);
+    }
+
+    fn place_of_number(&mut self, number: i64) -> u32 {
         let next = self.numbers.len() as u32;
-        let place = match self.last_number {
-            Some((last, place)) if last == number => place,
-            _ => *self.numbers.entry(number).or_insert_with(|| {
-                self.plain.extend_from_slice(&number.to_le_bytes());
-                next
-            }),
-        };
-        self.last_number = Some((number, place));
+        let place = *self.numbers.entry(number).or_insert_with(|| {
+            self.plain.extend_from_slice(&number.to_le_bytes());
+            next
+        });
+        if let Ok(small) = u16::try_from(number).map(usize::from) {
+            self.small_numbers.resize(self.small_numbers.len().max(small + 1), None);
+            self.small_numbers[small] = Some(place);
+        }
+        place
+    }
+
+    #[inline]
+    fn push_word(&mut self, word: &'static str, count: usize) {
+        let known = self.words.iter().find(|(other, _)| std::ptr::eq(*other, word)).copied();
+        let (_, place) = known.unwrap_or_else(|| {
+            let place = self.place_of_text(word.as_bytes());
+            *self.words.push_mut((word, place))
+        });
         self.places.push(place, count);
     }
 
@@ -85,10 +117,15 @@ impl Column {
         if self.is_varied {
             return (0..count).for_each(|_| self.append(bytes));
         }
+        let place = self.place_of_text(bytes);
+        self.places.push(place, count);
+    }
+
+    fn place_of_text(&mut self, bytes: &[u8]) -> u32 {
         if let Some((place, span)) = &self.last_text
             && self.plain[span.clone()] == *bytes
         {
-            return self.places.push(*place, count);
+            return *place;
         }
         let entry = self.texts.get(bytes).cloned().unwrap_or_else(|| {
             self.append(bytes);
@@ -96,8 +133,7 @@ impl Column {
             self.texts.insert(bytes.into(), entry.clone());
             entry
         });
-        self.places.push(entry.0, count);
-        self.last_text = Some(entry);
+        self.last_text.insert(entry).0
     }
 
     #[inline]
@@ -117,7 +153,9 @@ impl Column {
         self.plain.clear();
         self.numbers.clear();
         self.texts.clear();
-        (self.last_number, self.last_text) = (None, None);
+        self.small_numbers.clear();
+        self.words.clear();
+        self.last_text = None;
     }
 
     /// The pages that hold all the rows `times` over.

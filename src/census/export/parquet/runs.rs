@@ -25,7 +25,8 @@ impl Runs {
     ///
     /// The format also has bit-packed runs, but short runs compress as well without them.
     pub fn encode(&self, bits: u32, times: usize) -> Vec<u8> {
-        let (mut bytes, width) = (Vec::new(), bits.div_ceil(8) as usize);
+        let width = bits.div_ceil(8) as usize;
+        let mut bytes = Vec::with_capacity(self.0.len() * (1 + width) + size_of::<u32>());
         for &(number, count) in &self.0 {
             // The count is a ULEB128 whose lowest bit, being clear, marks a run of one value.
             let mut header = count << 1;
@@ -34,7 +35,9 @@ impl Runs {
                 header >>= 7;
             }
             bytes.push(header as u8);
-            bytes.extend(number.to_le_bytes().into_iter().take(width));
+            let end = bytes.len() + width;
+            bytes.extend_from_slice(&number.to_le_bytes());
+            bytes.truncate(end);
         }
         if times == 1 { bytes } else { bytes.repeat(times) }
     }

@@ -19,7 +19,7 @@ fn field(cell: &Cell) -> Field {
     match *cell {
         Cell::Integer(number) => Field::Long(number as i64),
         Cell::Boolean(truth) => Field::Bool(truth),
-        Cell::Text(text) => Field::Str(text.into()),
+        Cell::Text(text) | Cell::Word(text) => Field::Str(text.into()),
         _ => Field::Null,
     }
 }
@@ -36,7 +36,8 @@ proptest! {
         pushes in 0..5_u64,
     ) {
         let runs: Vec<Run<4>> = runs.iter().map(|(value, count)| (value.as_ref().map_or([Cell::Null; 4], |(n, text)| {
-            [Cell::Integer(*n), Cell::Boolean(n % 2 == 0), Cell::Text(text), Cell::Text(text)]
+            let text = if n % 3 == 0 { Cell::Word(["a", "c"][text.len() % 2]) } else { Cell::Text(text) };
+            [Cell::Integer(n * n), Cell::Boolean(n % 2 == 0), text, text]
         }), *count)).collect();
         let rows: Vec<_> = runs.iter().flat_map(|(cells, count)| vec![cells; *count]).collect();
         let cycle = (0..rows.len() as u64).map(|at| vec![Cell::Integer(at), Cell::Boolean(at % 3 == 0)]);
