@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use super::output;
 use super::report::CrawlerArgs;
-use crate::census::analysis::{CrawlerFacts, CrawlerTable, Questions};
+use crate::census::analysis::{CrawlerFacts, Questions};
 use crate::census::document::plural;
 use crate::census::site::{SiteHistory, Visit};
 use crate::evidence::capture::{Body, Extent};
@@ -116,7 +116,7 @@ fn visits(history: &SiteHistory, out: &mut String) -> fmt::Result {
 
 fn answers(body: &Body, questions: &Questions, out: &mut String) -> fmt::Result {
     let policy = questions.policy(BodyFacts::text(&body.bytes, body.extent));
-    let table = CrawlerTable::of(&policy, questions);
+    let table = questions.crawler_table(&policy);
     let (mut rows, others) = (Vec::<(String, Vec<&str>)>::new(), answer(table.unnamed, questions));
     for (crawler, facts) in questions.crawlers().iter().zip(table.iter()) {
         let answer = answer(facts, questions);

@@ -3,17 +3,19 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
+use foldhash::fast::RandomState;
+
 /// An entry is forgotten once between one and two generations of others have come since its last use.
 #[derive(Debug)]
 pub struct Recent<K, V> {
     generation: usize,
-    young: HashMap<K, V>,
-    old: HashMap<K, V>,
+    young: HashMap<K, V, RandomState>,
+    old: HashMap<K, V, RandomState>,
 }
 
 impl<K: Hash + Eq, V> Recent<K, V> {
     pub fn new(generation: usize) -> Self {
-        Self { generation, young: HashMap::new(), old: HashMap::new() }
+        Self { generation, young: HashMap::default(), old: HashMap::default() }
     }
 
     /// Does not count as a use.

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use robocensus::policy::{Audience, Policy, Reading};
 use robocensus::robots::{
-    Access, Agents, Dialect, Key, Robots, SIZE_LIMIT, Scope, Target, Verdict, agent_lines,
+    Access, Agents, Dialect, Key, Robots, SIZE_LIMIT, Scope, Target, Verdict, agent_lines, gist,
     split_lines, whole_lines,
 };
 
@@ -117,6 +117,15 @@ fn a_crawlers_rules_come_from_each_of_its_groups_once() {
 }
 
 #[test]
+fn a_gist_drops_only_what_no_parser_heeds() {
+    let file = b"# Shop 7\r\nUser-agent: * # all\nSitemap: https://a.test/s.xml\n# caf\xe9\n";
+    assert_eq!(gist(file), b"#\r\nUser-agent: * # all\nSitemap: \n# caf\xe9\n");
+    // For crawler-commons, this comment makes the file a page.
+    let page = b"# <html>\nUser agent: *\nDisallow: /\n";
+    assert_eq!(gist(page), page);
+}
+
+#[test]
 fn dialects_are_found_by_name() {
     for (place, dialect) in Dialect::ALL.into_iter().enumerate() {
         assert_eq!((dialect.to_string().parse(), dialect as usize), (Ok(dialect), place));
@@ -151,7 +160,7 @@ fn many_names_rules_and_stars_are_no_burden() {
 
 fn odd_text() -> impl Strategy<Value = Vec<u8>> {
     let words = "\n|\n|\r|\r\n|\nUser-agent:|\nuser agent |USERAGENT|\nDisallow: /|\nAllow:|\
-        \nCrawl-delay: |Sitemap:| |\t|\x0B|\0|#|:|*|$|/|?|%|%2F|%e9|a|B|1|.|é|\u{85}|\u{FEFF}|\
+        \nCrawl-delay: |Sitemap:|\nSitemap: |\n#| |\t|\x0B|\0|#|:|*|$|/|?|%|%2F|%e9|a|B|1|.|é|\u{85}|\u{FEFF}|\
         <html>|<|>|[|index.html|a long run of plain text that crosses from block to block";
     let words: Vec<Vec<u8>> = words.split('|').map(Into::into).collect();
     let piece =
@@ -186,6 +195,27 @@ proptest! {
         let full: Vec<_> = lines.map(|line| (line.number, line.value_span.clone())).collect();
         let quick: Vec<_> = agent_lines(&file).map(|line| (line.number, line.span)).collect();
         prop_assert_eq!(quick, full);
+    }
+
+    #[test]
+    fn a_parser_reads_the_same_after_googles_as_alone(file in odd_text()) {
+        let policy = Policy::new(&file, Audience::builtin());
+        for dialect in Dialect::ALL {
+            let (after, alone) = (policy.robots(dialect), Robots::parse(&file, dialect));
+            prop_assert_eq!(after.lines(), alone.lines());
+            prop_assert!(after.groups().eq(alone.groups()));
+        }
+    }
+
+    #[test]
+    fn a_file_and_its_gist_give_the_same_verdicts(file in odd_text(), url in odd_text()) {
+        let (agents, gist) = (Agents::new(["a", "B", "other"]), gist(&file));
+        for target in ["/", "/a", &String::from_utf8_lossy(&url)].map(Target::new) {
+            for dialect in Dialect::ALL {
+                let verdicts = |text| Robots::parse(text, dialect).verdicts(&agents, &target);
+                prop_assert_eq!(verdicts(&file), verdicts(&gist));
+            }
+        }
     }
 
     #[test]

@@ -29,6 +29,8 @@ pub(super) struct File<'a, 'p> {
     pub foreign: Option<Foreign>,
     /// Text, but mostly unknown lines and not one that a parser acts on.
     pub is_prose: bool,
+    /// Only the [`super::Headline`] of each finding will be read, so the rest may be left out.
+    pub is_brief: bool,
     pub groups: Vec<&'a [Line]>,
     pub names: Vec<Name<'a>>,
     /// The lines with a key other than User-agent, Allow and Disallow.
@@ -71,6 +73,7 @@ impl<'a, 'p> File<'a, 'p> {
             google,
             foreign,
             is_prose: false,
+            is_brief: false,
             reaches: vec![OnceCell::new(); groups.len()],
             groups,
             names,

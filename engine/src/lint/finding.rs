@@ -63,6 +63,25 @@ pub struct Finding {
     pub(super) edit: Option<Edit>,
 }
 
+/// The part of a [`Finding`] that fits a row of a table.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Headline {
+    /// The [`Rule`]'s name.
+    pub rule: &'static str,
+    /// How much it matters.
+    pub severity: Severity,
+    /// From 1.
+    pub line: usize,
+    /// What happens because of it.
+    pub message: String,
+}
+
+impl From<Finding> for Headline {
+    fn from(Finding { rule, severity, line, message, .. }: Finding) -> Self {
+        Self { rule, severity, line, message }
+    }
+}
+
 /// One of the lines that a [`Finding`] is about.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Detail {

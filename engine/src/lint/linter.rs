@@ -11,7 +11,7 @@ use super::name::Name;
 use super::report::{Report, WHOLE_FILE, Wanted, folded};
 use super::rules::{self, RULES, Reads};
 use super::watched::Watched;
-use super::{Accepted, Baseline, Catalogue, Class, Config, Cut, Finding, Reason, Rule};
+use super::{Accepted, Baseline, Catalogue, Class, Config, Cut, Finding, Headline, Reason, Rule};
 use crate::policy::{Audience, Policy};
 use crate::robots::whole_lines;
 
@@ -164,18 +164,31 @@ impl Linter {
     /// The rules that [`Self::review`] would report, each once and in the order of [`RULES`], at a
     /// fraction of its cost. `policy` holds the [`whole_lines`] of `body`, for any audience.
     pub fn broken_rules(&self, policy: &Policy, body: &[u8], truncated: bool) -> Vec<&'static str> {
-        let (file, mut broken) =
-            (File::new(self, policy, body, truncated, Served::default()), Vec::new());
+        let (file, mut broken) = (self.brief_file(policy, body, truncated), Vec::new());
         self.run(&file, Wanted::FirstLine, &Baseline::new(), |rule, report| {
             broken.extend(report.lines.first().map(|_| rule.name));
         });
         broken
     }
 
-    /// The findings of [`Self::review`] alone, for a `policy` as [`Self::broken_rules`] takes it.
-    pub fn findings(&self, policy: &Policy, body: &[u8], truncated: bool) -> Vec<Finding> {
-        let file = File::new(self, policy, body, truncated, Served::default());
-        self.findings_since(&file, &Baseline::new()).0
+    /// The findings of [`Self::review`] in short, for a `policy` as [`Self::broken_rules`] takes it.
+    pub fn headlines(&self, policy: &Policy, body: &[u8], truncated: bool) -> Vec<Headline> {
+        let (findings, _) =
+            self.findings_since(&self.brief_file(policy, body, truncated), &Baseline::new());
+        findings.into_iter().map(Headline::from).collect()
+    }
+
+    fn brief_file<'a, 'p>(
+        &'a self,
+        policy: &'a Policy<'p>,
+        body: &'a [u8],
+        truncated: bool,
+    ) -> File<'a, 'p> {
+        // What the policy was asked before must not change what is found.
+        policy.refill_budget();
+        let mut file = File::new(self, policy, body, truncated, Served::default());
+        file.is_brief = true;
+        file
     }
 
     fn findings_since(&self, file: &File, baseline: &Baseline) -> (Vec<Finding>, usize) {
@@ -184,7 +197,7 @@ impl Linter {
             findings.extend(folded(file, report.findings));
         });
         findings.sort_by_key(|finding| finding.line);
-        for finding in &mut findings {
+        for finding in findings.iter_mut().filter(|_| !file.is_brief) {
             let start = finding.span.as_ref().map_or(0, |span| span.start);
             finding.column = file.column(finding.line, start);
         }

@@ -26,7 +26,7 @@ pub use crate::policy::{Class, Cut, Reason};
 pub use crate::text::visible;
 pub use config::{Config, FailOn, UnknownRule};
 pub use expectation::Expectation;
-pub use finding::{Detail, Finding, Severity};
+pub use finding::{Detail, Finding, Headline, Severity};
 pub use fix::{Change, Fixed};
 pub use linter::{Agent, Linter, Review, Served};
 pub use managed::{ManagedBlock, managed_blocks};

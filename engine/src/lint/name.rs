@@ -168,7 +168,8 @@ impl<'a> File<'a, '_> {
     /// A finding about what is cut from `name`, labelled with what is left.
     pub fn cut_finding(&self, rule: &Rule, name: &Name, message: String) -> Finding {
         let finding = Finding::new(rule, message).at(name.line.number, name.dropped_span());
-        Finding { label: self.what_is_read(name), is_cut: name.is_cut(), ..finding }
+        let label = if self.is_brief { String::new() } else { self.what_is_read(name) };
+        Finding { label, is_cut: name.is_cut(), ..finding }
     }
 
     /// What turns the end of `name`'s line into the start of another User-agent value.

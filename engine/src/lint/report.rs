@@ -109,7 +109,7 @@ fn fold(file: &File, mut alike: Vec<Finding>) -> Option<Finding> {
     let mut first = alike.first()?.clone();
     first.message += &format!("; likewise on {}", count(alike.len() - 1, "more line"));
     first.is_cut = alike.iter().any(|finding| finding.is_cut);
-    first.details = details(&alike, |finding| match file.name_on(finding.line) {
+    first.details = details(file, &alike, |finding| match file.name_on(finding.line) {
         Some(name) if !finding.label.is_empty() => {
             format!("{} is {}", quote(name.value), finding.label)
         }
@@ -121,9 +121,16 @@ fn fold(file: &File, mut alike: Vec<Finding>) -> Option<Finding> {
 }
 
 /// A detail for each of `faults`, up to [`MOST_DETAILS`]. One alone needs none.
-pub(super) fn details<T: OnLine>(faults: &[T], text: impl Fn(&T) -> String) -> Vec<Detail> {
+pub(super) fn details<T: OnLine>(
+    file: &File,
+    faults: &[T],
+    text: impl Fn(&T) -> String,
+) -> Vec<Detail> {
     if faults.len() < 2 {
         return Vec::new();
+    }
+    if file.is_brief {
+        return vec![Detail { line: faults[0].number(), text: String::new() }];
     }
     let (listed, rest) = faults.split_at(faults.len().min(MOST_DETAILS));
     let listed = listed.iter().map(|fault| Detail { line: fault.number(), text: text(fault) });
@@ -136,7 +143,7 @@ pub(super) fn details<T: OnLine>(faults: &[T], text: impl Fn(&T) -> String) -> V
 
 /// Details that quote each line.
 pub(super) fn quoted_lines<T: OnLine>(file: &File, faults: &[T]) -> Vec<Detail> {
-    details(faults, |fault| quote(file.code_text(fault.number())))
+    details(file, faults, |fault| quote(file.code_text(fault.number())))
 }
 
 impl OnLine for usize {

@@ -20,6 +20,10 @@ impl Default for Budget {
 }
 
 impl Budget {
+    pub fn refill(&self) {
+        self.0.store(STEPS, Ordering::Relaxed);
+    }
+
     pub fn spend(&self, steps: usize) -> Result<(), Undecided> {
         // Threads that share a budget may lose a few steps, which is cheaper than a locked update.
         let left = self.0.load(Ordering::Relaxed).checked_sub(steps);

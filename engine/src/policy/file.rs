@@ -11,7 +11,7 @@ use super::audience::Audience;
 use super::budget::Budget;
 use super::cut::Cut;
 use super::meant::meant_names;
-use crate::robots::{Agents, Choices, Dialect, Key, Line, Names, Robots, Target};
+use crate::robots::{Agents, Choices, Chosen, Dialect, Key, Line, Names, Robots, Target};
 
 type Meanings<'a> = HashMap<&'a [u8], Vec<Cow<'a, str>>, RandomState>;
 
@@ -40,14 +40,16 @@ pub struct Policy<'a> {
     /// These two are `None` if no value is illegal, so that Google's own names serve.
     asked: OnceLock<Option<Names>>,
     full: OnceLock<Option<Names>>,
+    /// What the audience's agents answer to, by [`Naming::place`].
+    chosen: [OnceLock<Chosen>; Naming::COUNT],
     pub(super) budget: Budget,
 }
 
 impl<'a> Policy<'a> {
     /// Reads all of `text`. [`crate::robots::whole_lines`] gives the part that crawlers read.
     pub fn new(text: &'a [u8], audience: &'a Audience) -> Self {
-        let (parsed, meant, asked, full, budget) = Default::default();
-        Self { text, audience, parsed, meant, asked, full, budget }
+        let (parsed, meant, asked, full, chosen, budget) = Default::default();
+        Self { text, audience, parsed, meant, asked, full, chosen, budget }
     }
 
     /// The file.
@@ -58,6 +60,11 @@ impl<'a> Policy<'a> {
     /// The crawlers that [`Self::table`] is about.
     pub fn audience(&self) -> &'a Audience {
         self.audience
+    }
+
+    /// Lets another job begin as on a new `Policy`.
+    pub(crate) fn refill_budget(&self) {
+        self.budget.refill();
     }
 
     /// The file as one parser reads it.
@@ -102,16 +109,31 @@ impl<'a> Policy<'a> {
         })
     }
 
+    /// The plainest naming that finds the same names in this file.
+    pub(super) fn plainest(&self, naming: Naming) -> Naming {
+        match naming {
+            Naming::Asked | Naming::Full if !self.has_illegal_value() => {
+                Naming::Parser(Dialect::Google)
+            }
+            _ => naming,
+        }
+    }
+
     pub(super) fn choices(&self, naming: Naming, agents: &Agents) -> Choices<'_> {
-        let google = || self.robots(Dialect::Google);
-        let names = match naming {
-            Naming::Parser(dialect) => return self.robots(dialect).choices(None, agents),
-            Naming::Asked => self.asked(),
-            Naming::Full => self.full.get_or_init(|| {
-                self.renamed(|value, add| full_names(value).into_iter().flatten().for_each(add))
-            }),
+        let full =
+            || self.renamed(|value, add| full_names(value).into_iter().flatten().for_each(add));
+        let (dialect, names) = match naming {
+            Naming::Parser(dialect) => (dialect, None),
+            Naming::Asked => (Dialect::Google, self.asked().as_ref()),
+            Naming::Full => (Dialect::Google, self.full.get_or_init(full).as_ref()),
         };
-        google().choices(names.as_ref(), agents)
+        let robots = self.robots(dialect);
+        let choose = || robots.choose(names, agents);
+        let chosen = match std::ptr::eq(agents, &self.audience.agents) {
+            true => Cow::Borrowed(self.chosen[naming.place()].get_or_init(choose)),
+            false => Cow::Owned(choose()),
+        };
+        Choices::new(robots, names, chosen)
     }
 
     /// Whether Google's parser gives some name that the file was written for, known or not,
@@ -139,6 +161,18 @@ pub(super) enum Naming {
     /// As Google's parser does, and by its own full name too.
     Full,
     Parser(Dialect),
+}
+
+impl Naming {
+    pub const COUNT: usize = 2 + Dialect::ALL.len();
+
+    pub fn place(self) -> usize {
+        match self {
+            Self::Asked => 0,
+            Self::Full => 1,
+            Self::Parser(dialect) => 2 + dialect as usize,
+        }
+    }
 }
 
 /// The names that answer to a value: its token, and the value itself without and with a version.

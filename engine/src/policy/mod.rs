@@ -25,6 +25,7 @@ mod paths;
 mod reach;
 mod rules;
 mod search;
+mod sets;
 mod table;
 mod usage;
 

@@ -1,14 +1,12 @@
 //! Which rules bind each crawler.
 
-use std::collections::HashMap;
 use std::ops::Range;
-
-use foldhash::fast::RandomState;
 
 use super::audience::Audience;
 use super::file::{Naming, Policy, Reading};
 use super::reach::Reach;
 use super::rules::Rules;
+use super::sets::Sets;
 use crate::crawlers::Crawler;
 use crate::robots::{Choices, Scope, Target, Verdict};
 
@@ -70,8 +68,8 @@ impl Policy<'_> {
 
     /// The same for other crawlers.
     pub fn table_for<'p>(&'p self, audience: &'p Audience, reading: Reading) -> Table<'p> {
-        let (mut namings, mut sets) = (Vec::<Found>::new(), Vec::new());
-        let mut known = HashMap::with_hasher(RandomState::default());
+        let (mut namings, mut sets) = (Vec::<Found>::new(), Sets::default());
+        let mut naming_places = [None; Naming::COUNT];
         let (mut rows, mut place) = (Vec::with_capacity(USUAL_ROWS), 0);
         while let Some(crawler) = audience.crawlers().get(place) {
             let naming = match reading {
@@ -79,13 +77,14 @@ impl Policy<'_> {
                 Reading::Answer => crawler.parser.map_or(Naming::Full, Naming::Parser),
                 Reading::Dialect(dialect) => Naming::Parser(dialect),
             };
-            let at = namings.iter().position(|found| found.naming == naming).unwrap_or_else(|| {
-                let choices = self.choices(naming, &audience.agents);
-                let likely_sets = (choices.name_count() + 1).min(USUAL_ROWS);
-                sets.reserve(likely_sets);
-                known.reserve(likely_sets);
-                namings.push(Found { naming, sets: vec![None; choices.name_count() + 1], choices });
-                namings.len() - 1
+            let at = *naming_places[naming.place()].get_or_insert_with(|| {
+                let naming = self.plainest(naming);
+                namings.iter().position(|found| found.naming == naming).unwrap_or_else(|| {
+                    let choices = self.choices(naming, &audience.agents);
+                    let sets = vec![None; choices.name_count() + 1];
+                    namings.push(Found { naming, choices, sets });
+                    namings.len() - 1
+                })
             });
             let Found { choices, sets: by_name, .. } = &mut namings[at];
             let (mut name, mut fallback) = (choices.named(place), None);
@@ -102,14 +101,8 @@ impl Policy<'_> {
                 (None, Some(_)) => (catch_all, Scope::CatchAll),
                 (None, None) => (None, Scope::Unlisted),
             };
-            let set = *by_name[name.unwrap_or(choices.name_count())].get_or_insert_with(|| {
-                let applied = choices.applied(name);
-                let key = (applied.robots.dialect(), applied.groups.clone(), applied.overruling);
-                *known.entry(key).or_insert_with(|| {
-                    sets.push(Rules::new(applied, &self.budget));
-                    sets.len() - 1
-                })
-            });
+            let set = *by_name[name.unwrap_or(choices.name_count())]
+                .get_or_insert_with(|| sets.place(choices, name, &self.budget));
             // The unnamed crawlers that follow mostly fare as this one does.
             let mut end = place + 1;
             if scope != Scope::Named {
@@ -123,7 +116,7 @@ impl Policy<'_> {
             rows.push((place..end, Row { naming: at, set, name, scope, fallback }));
             place = end;
         }
-        Table { audience, namings, sets, rows }
+        Table { audience, namings, sets: sets.all, rows }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The groups that a parser applies to a crawler, whatever the URL.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -18,7 +19,7 @@ use super::verdict::{self, Access, Hit};
 pub(crate) struct Choices<'r> {
     robots: &'r Robots<'r>,
     names: &'r Names,
-    chosen: Chosen,
+    chosen: Cow<'r, Chosen>,
     catch_all: Option<usize>,
 }
 
@@ -33,19 +34,37 @@ pub(crate) struct Applied<'r> {
 
 impl Robots<'_> {
     /// The parser's own choices, or with `names` those among them that equal an agent's name.
-    pub(crate) fn choices<'r>(&'r self, names: Option<&'r Names>, agents: &Agents) -> Choices<'r> {
+    pub(crate) fn choose(&self, names: Option<&Names>, agents: &Agents) -> Chosen {
         let mut chosen = Chosen::none(agents.names().len());
         let agents = agents.prepared(self.dialect);
         match names {
             Some(names) => choose_equal(names, agents, &mut chosen),
             None => with_parser!(self.dialect, P => P::choose(self, agents, &mut chosen)),
         }
-        let names = names.unwrap_or(&self.names);
-        Choices { robots: self, names, chosen, catch_all: names.catch_all().map(|entry| entry.id) }
+        chosen
     }
 }
 
 impl<'r> Choices<'r> {
+    /// `chosen` is what [`Robots::choose`] gave for these `names`.
+    pub fn new(robots: &'r Robots, names: Option<&'r Names>, chosen: Cow<'r, Chosen>) -> Self {
+        let names = names.unwrap_or(&robots.names);
+        Self { robots, names, chosen, catch_all: names.catch_all().map(|entry| entry.id) }
+    }
+
+    /// The place of the name's group, if it has just one and no line can overrule it.
+    #[inline]
+    pub fn lone_group(&self, name: Option<usize>) -> Option<usize> {
+        let mentions = self.mentions(name);
+        let (first, last) = mentions.first().zip(mentions.last())?;
+        (first.group == last.group && self.robots.overruling(mentions).is_none())
+            .then_some(first.group)
+    }
+
+    pub fn robots(&self) -> &'r Robots<'r> {
+        self.robots
+    }
+
     /// The ids of the file's names lie below this.
     pub fn name_count(&self) -> usize {
         self.names.entries().len()
@@ -82,6 +101,7 @@ impl<'r> Choices<'r> {
         Applied { robots, groups, overruling }
     }
 
+    #[inline]
     fn mentions(&self, name: Option<usize>) -> &'r [Mention] {
         let name = name.filter(|_| self.robots.failure.is_none());
         let mentions = name.map_or(&[][..], |id| self.names.entry(id).mentions);

@@ -8,7 +8,7 @@ const STRIDE: usize = 16;
 
 /// For each agent, the id of the name whose groups it follows. `None` leaves it to the catch-all.
 #[derive(Clone)]
-pub(super) struct Chosen(Vec<Option<NonZeroU32>>);
+pub(crate) struct Chosen(Vec<Option<NonZeroU32>>);
 
 impl Chosen {
     pub fn none(agents: usize) -> Self {

@@ -100,6 +100,11 @@ impl<'a> Robots<'a> {
         onward.take_while(move |&&place| place < end).map(|&place| &self.layout.lines[place])
     }
 
+    /// The places of the groups lie below this.
+    pub(crate) fn group_count(&self) -> usize {
+        self.layout.groups.len()
+    }
+
     /// The dialect in which the file was read.
     pub fn dialect(&self) -> Dialect {
         self.dialect

@@ -52,9 +52,13 @@ impl Names {
     /// Adds `name` in ASCII lower case.
     pub fn add(&mut self, name: &[u8], line: usize, group: usize) {
         let start = self.text.len();
-        self.text.extend_from_slice(name);
-        self.text[start..].make_ascii_lowercase();
-        let (head, name) = (head(&self.text[start..]), start..self.text.len());
+        let (words, rest) = name.as_chunks::<8>();
+        let lower = |word: [u8; 8]| word.map(|byte| byte.to_ascii_lowercase());
+        // Eight bytes at a time, the last with zeros after it.
+        for word in words.iter().copied().chain([head(rest).to_be_bytes()]) {
+            self.text.extend_from_slice(&lower(word));
+        }
+        let (head, name) = (head(&self.text[start..]), start..start + name.len());
         self.mentions.push(Mention { head, name, line, group });
     }
 

@@ -118,3 +118,47 @@ pub(super) fn choose_equal(names: &Names, agents: &agents::Prepared, chosen: &mu
         agents.whole.equal_to(entry.name).for_each(|agent| chosen.set(agent, entry.id));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::robots::dialects::{Dialect, with_parser};
+    use crate::robots::split::Lines;
+    use crate::robots::target::is_plain;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 3000,
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn every_parser_takes_a_plain_rule_as_it_is(rule in "/([/aZ9._~;*$-]|index|\\.html?|%2e){0,6}") {
+            for dialect in Dialect::ALL.into_iter().filter(|_| is_plain(rule.as_bytes())) {
+                for access in [Access::Allow, Access::Deny] {
+                    let mut patterns = Vec::new();
+                    with_parser!(dialect, P => P::patterns(rule.as_bytes(), access, |pattern| {
+                        patterns.push(pattern.to_vec());
+                    }));
+                    prop_assert_eq!(patterns, [rule.as_bytes()], "{}", dialect);
+                }
+            }
+        }
+
+        #[test]
+        fn every_parser_agrees_on_an_ordinary_line(
+            line in "([Dd]isallow|[Aa]llow|[Uu]ser-[Aa]gent|[Ss]itemap):[ :/a*]{0,5}",
+        ) {
+            let text = line.as_bytes();
+            let ordinary = Line::ordinary(text, &Lines::new(text, 0).next().unwrap()).unwrap();
+            for dialect in Dialect::ALL {
+                let own = with_parser!(dialect, P => P::read(text, 0..text.len())).unwrap();
+                let said = |line: &Line| (line.key, line.key_span.clone(), &text[line.value_span.clone()]);
+                prop_assert_eq!(said(&own), said(&ordinary), "{}", dialect);
+            }
+        }
+    }
+}

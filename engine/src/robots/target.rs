@@ -109,6 +109,12 @@ pub(super) fn is_plain(rule: &[u8]) -> bool {
 /// Whether a rule can only match a URL that has a letter or a digit.
 #[inline]
 pub(super) fn needs_word(rule: &[u8]) -> bool {
+    // One test without a loop settles most rules.
+    if rule.get(1).is_some_and(|&byte| byte.is_ascii_lowercase() & (byte != b'i'))
+        && rule[0] == b'/'
+    {
+        return true;
+    }
     let first = rule.iter().position(|&byte| byte.is_ascii_alphanumeric() || byte == b'%');
     first.is_some_and(|at| !may_be_rewritten(rule, at))
 }

@@ -97,7 +97,9 @@ impl Robots<'_> {
     }
 
     /// The line that decides for these mentions of a name whatever the rules say, if any.
+    #[inline]
     pub(super) fn overruling<'m>(&self, mentions: &'m [Mention]) -> Option<(&'m Mention, Hit)> {
+        self.overrides.first()?;
         let overrides = mentions.iter().filter_map(|by| Some((by, self.override_for(by)?)));
         let (mention, lowest) = overrides.min_by_key(|(_, found)| found.rank)?;
         Some((mention, Hit { score: 0, access: lowest.access?, number: lowest.number }))

@@ -1,5 +1,7 @@
 //! What one file says to each crawler, in every reading.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::Questions;
@@ -133,14 +135,13 @@ pub struct CrawlerTable {
     pub unnamed: CrawlerFacts,
     /// The places that differ from that, in order. Those past the last crawler's belong to
     /// [`Questions::sets`].
-    pub others: Box<[(u32, CrawlerFacts)]>,
+    pub others: Arc<[(u32, CrawlerFacts)]>,
     /// A cut changes the verdict for some name of the file, whether we know the name or not.
     pub cut_changes_own_name: bool,
 }
 
 impl CrawlerTable {
-    /// `policy` comes from [`Questions::policy`].
-    pub fn of(policy: &Policy, questions: &Questions) -> Self {
+    pub(super) fn of(policy: &Policy, questions: &Questions) -> Self {
         let mut rows = vec![0; policy.audience().crawlers().len()];
         let tables = READINGS.map(|reading| policy.table(reading));
         // Most groups say the same as another, and each dialect's serve the first two readings.
@@ -182,6 +183,28 @@ impl CrawlerTable {
         let mut others = self.others.iter().peekable();
         (0..).map(move |place| {
             others.next_if(|(at, _)| *at == place).map_or(self.unnamed, |&(_, facts)| facts)
+        })
+    }
+
+    /// The facts of the crawlers in turn, each with how many in succession have them.
+    pub fn runs(&self, questions: &Questions) -> impl Iterator<Item = (CrawlerFacts, usize)> {
+        let (crawlers, mut place) = (questions.crawlers().len(), 0);
+        let mut others = self.own(questions).map(|(at, _, facts)| (at, facts)).peekable();
+        std::iter::from_fn(move || {
+            let (start, next_own) = (place, others.peek().copied());
+            let facts = match next_own {
+                Some((at, facts)) if at == place => {
+                    while others.next_if_eq(&(place, facts)).is_some() {
+                        place += 1;
+                    }
+                    facts
+                }
+                _ => {
+                    place = next_own.map_or(crawlers, |(at, _)| at);
+                    self.unnamed
+                }
+            };
+            (place > start).then_some((facts, place - start))
         })
     }
 
@@ -250,6 +273,20 @@ mod tests {
                     (row.rules.reach(), row.scope, row.verdict(&questions.target).access)
                 );
             }
+        }
+    }
+
+    #[test]
+    fn runs_and_remembered_tables_say_what_the_rows_do() {
+        let questions = Questions::default();
+        for (n, end) in ["", "Disallow: /a", "Disallow: /a"].into_iter().enumerate() {
+            let names = questions.crawlers().iter().step_by(2).chain(questions.crawlers().last());
+            let names: String = names.map(|one| format!("User-agent: {}\n", one.name)).collect();
+            let text = format!("# {n}\n{names}Disallow: /\nUser-agent: *\n{end}");
+            let table = questions.crawler_table(&questions.policy(text.as_bytes()));
+            assert_eq!(table, CrawlerTable::of(&questions.policy(text.as_bytes()), &questions));
+            let runs = table.runs(&questions).flat_map(|(facts, count)| vec![facts; count]);
+            assert!(runs.eq(table.iter().take(questions.crawlers().len())));
         }
     }
 

@@ -64,7 +64,7 @@ impl PolicyFacts {
     fn of(policy: &Policy, body: &[u8], extent: Extent, questions: &Questions) -> Self {
         let names = policy.meant_names().filter(|name| !matches!(&**name, "" | "*"));
         Self {
-            crawlers: CrawlerTable::of(policy, questions),
+            crawlers: questions.crawler_table(policy),
             names: distinct(names.map(|name| name.to_ascii_lowercase())),
             directives: Directives::of(policy),
             findings: questions.linter().broken_rules(policy, body, extent == Extent::Truncated),

@@ -1,11 +1,20 @@
 //! What is asked of every file: which crawlers, and which path.
 
+use std::sync::Mutex;
+
+use super::CrawlerTable;
 use super::sets::Sets;
 use crate::census::groups::Groups;
 use crate::crawlers::{Catalogue, Crawler};
 use crate::lint::{Config, Linter};
 use crate::policy::{Audience, Policy};
-use crate::robots::Target;
+use crate::robots::{Target, gist};
+use crate::support::recent::Recent;
+use crate::support::sync::lock;
+
+/// Site builders give many sites one file but for its sitemap, and such files are short.
+const REMEMBERED_TABLES: usize = 512;
+const LONGEST_REMEMBERED: usize = 8 << 10;
 
 /// Prepared once for any number of files.
 pub struct Questions {
@@ -24,6 +33,8 @@ pub struct Questions {
     pub ai_crawlers: usize,
     /// The flags that ask these questions, without local paths. Empty for the default ones.
     pub flags: String,
+    /// By the [`gist`] of a file.
+    tables: Mutex<Recent<Vec<u8>, CrawlerTable>>,
 }
 
 impl Questions {
@@ -46,6 +57,7 @@ impl Questions {
             effects: true,
             groups: None,
             flags: String::new(),
+            tables: Mutex::new(Recent::new(REMEMBERED_TABLES)),
             only: (!agents.is_empty()).then_some(asked),
         }
     }
@@ -72,6 +84,17 @@ impl Questions {
     /// `text` is the part of a body that counts.
     pub fn policy<'a>(&'a self, text: &'a [u8]) -> Policy<'a> {
         Policy::new(text, &self.audience)
+    }
+
+    /// What a file means for the crawlers. `policy` is new from [`Self::policy`].
+    pub fn crawler_table(&self, policy: &Policy) -> CrawlerTable {
+        if policy.text().len() > LONGEST_REMEMBERED {
+            return CrawlerTable::of(policy, self);
+        }
+        let gist = gist(policy.text());
+        let known = lock(&self.tables).get(&gist).cloned();
+        let table = known.unwrap_or_else(|| CrawlerTable::of(policy, self));
+        lock(&self.tables).get_or_insert_with(gist, || table).clone()
     }
 }
 

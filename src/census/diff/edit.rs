@@ -36,7 +36,7 @@ impl File {
     }
 
     pub fn crawlers(&self, questions: &Questions) -> &CrawlerTable {
-        self.crawlers.get_or_init(|| CrawlerTable::of(&questions.policy(&self.text), questions))
+        self.crawlers.get_or_init(|| questions.crawler_table(&questions.policy(&self.text)))
     }
 
     /// In byte order.

@@ -15,7 +15,7 @@ use crate::census::groups::Groups;
 use crate::evidence::capture::Extent;
 use crate::evidence::sites::{BodyFacts, Outcome, SiteRow, site_row};
 use crate::evidence::store::{BodyRef, Footprint, Order, Store};
-use crate::lint::Finding;
+use crate::lint::Headline;
 use crate::support::atomic::AtomicFile;
 
 pub const ALL: [Schema; 7] = [SITES, AGENTS, VERDICTS, RULES, FINDINGS, GROUPS, BODIES];
@@ -75,7 +75,7 @@ struct Contents {
 struct Meaning {
     crawlers: CrawlerTable,
     directives: Vec<Directive>,
-    findings: Vec<Finding>,
+    findings: Vec<Headline>,
 }
 
 impl Contents {
@@ -84,9 +84,9 @@ impl Contents {
         let meaning = (questions.effects && facts.is_file()).then(|| {
             let policy = questions.policy(BodyFacts::text(&body, extent));
             Meaning {
-                crawlers: CrawlerTable::of(&policy, questions),
+                crawlers: questions.crawler_table(&policy),
                 directives: Directive::all_of(&policy),
-                findings: questions.linter().findings(&policy, &body, extent == Extent::Truncated),
+                findings: questions.linter().headlines(&policy, &body, extent == Extent::Truncated),
             }
         });
         Self { body, facts, meaning }
@@ -95,10 +95,7 @@ impl Contents {
 
 impl Footprint for Contents {
     fn footprint(&self) -> usize {
-        let finding = |one: &Finding| {
-            let details = one.details.iter().map(|detail| size_of_val(detail) + detail.text.len());
-            size_of_val(one) + one.message.len() + one.help.len() + details.sum::<usize>()
-        };
+        let finding = |one: &Headline| size_of_val(one) + one.message.len();
         let meaning = self.meaning.as_ref().map_or(0, |meaning| {
             meaning.crawlers.bytes()
                 + size_of_val(&*meaning.directives)
@@ -173,8 +170,8 @@ fn push_groups(table: &mut impl Table, row: &SiteRow, groups: &Groups) -> Result
     table.push(&schema::site_key(row), rows.chain(only_weight).map(|cells| (cells, 1)))
 }
 
-fn finding_row(finding: &Finding) -> Run<'_, { FINDINGS.rest.len() }> {
-    let Finding { line, rule, severity, message, .. } = finding;
+fn finding_row(finding: &Headline) -> Run<'_, { FINDINGS.rest.len() }> {
+    let Headline { line, rule, severity, message } = finding;
     ([Integer(*line as u64), Word(rule), Word(severity.into()), Text(message)], 1)
 }
 

@@ -50,15 +50,10 @@ pub fn cycle(questions: &Questions) -> Vec<Vec<Cell<'_>>> {
 
 /// One site's rows. Neighbours in the catalogue mostly fare alike, and then share a run.
 pub fn rows<'q>(
-    table: &CrawlerTable,
+    table: &'q CrawlerTable,
     questions: &'q Questions,
 ) -> impl Iterator<Item = Run<'q, { VERDICTS.rest.len() }>> {
-    let mut crawlers = table.iter().take(questions.crawlers().len()).peekable();
-    std::iter::from_fn(move || {
-        let facts = crawlers.next()?;
-        let count = 1 + std::iter::from_fn(|| crawlers.next_if_eq(&facts)).count();
-        Some((cells(facts, questions.target.path()), count))
-    })
+    table.runs(questions).map(|(facts, count)| (cells(facts, questions.target.path()), count))
 }
 
 fn cells(facts: CrawlerFacts, path: &str) -> [Cell<'_>; VERDICTS.rest.len()] {

@@ -93,7 +93,7 @@ mod tests {
             "",
         ] {
             let policy = questions.policy(text.as_bytes());
-            counts.add(&CrawlerTable::of(&policy, &questions), &questions);
+            counts.add(&questions.crawler_table(&policy), &questions);
         }
         use Effect::*;
         let effects = [CutChanges, CutChangesAi, CutLetsIn, CutShutsOut, CutChangesAnyName];

@@ -25,7 +25,7 @@ pub struct ReachTally(#[serde(with = "pairs")] HashMap<(u32, CrawlerFacts), [i64
 impl ReachTally {
     pub fn add(&mut self, table: &CrawlerTable, weight: i64) {
         self.count((UNNAMED, table.unnamed), [1, weight]);
-        for &(place, facts) in &table.others {
+        for &(place, facts) in table.others.iter() {
             self.count((place, facts), [1, weight]);
             self.count((place, table.unnamed), [-1, -weight]);
         }

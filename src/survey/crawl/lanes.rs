@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use foldhash::fast::RandomState;
 use tokio::sync::OwnedMutexGuard;
 use tokio::time::{Instant, sleep_until};
 
@@ -21,7 +22,7 @@ pub(super) struct Lanes {
 }
 
 struct Table {
-    lanes: HashMap<u64, Lane>,
+    lanes: HashMap<u64, Lane, RandomState>,
     sweep_at: usize,
 }
 
@@ -36,7 +37,7 @@ pub(super) struct Full;
 
 impl Lanes {
     pub(super) fn new(interval: Duration) -> Self {
-        let table = Table { lanes: HashMap::new(), sweep_at: FIRST_SWEEP_AT };
+        let table = Table { lanes: HashMap::default(), sweep_at: FIRST_SWEEP_AT };
         Self { interval, table: Mutex::new(table) }
     }
 

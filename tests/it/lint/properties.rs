@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
-use robocensus::lint::{Change, Class, Cut, Fixed, Linter, Served, Severity};
+use robocensus::lint::{Change, Class, Cut, Fixed, Headline, Linter, Served, Severity};
 use robocensus::policy::{Policy, Reading, compare};
 use robocensus::robots::{Agents, Dialect, Key, Robots, Target, split_lines};
 
@@ -134,6 +134,8 @@ proptest! {
         let reported: BTreeSet<_> = review.findings.iter().map(|finding| finding.rule).collect();
         let broken = LINTER.broken_rules(review.policy(), &body, truncated);
         prop_assert_eq!(reported, broken.into_iter().collect());
+        let headlines: Vec<Headline> = review.findings.iter().cloned().map(Into::into).collect();
+        prop_assert_eq!(LINTER.headlines(review.policy(), &body, truncated), headlines);
         let baseline = LINTER.baseline(&body, truncated, Served::default());
         prop_assert_eq!(LINTER.review_since(&body, truncated, Served::default(), &baseline).findings, []);
         let lines: Vec<_> = split_lines(&body).collect();

@@ -75,7 +75,7 @@ fn check(file: &File, report: &mut Report) {
         Finding::new(&RULE, message)
             .at(first.0, file.code(first.0))
             .help(help)
-            .details(details(all, says))
+            .details(details(file, all, says))
     });
 }
 

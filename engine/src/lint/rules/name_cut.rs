@@ -67,6 +67,6 @@ fn own_spellings(file: &File, first: &Name, all: &[&Name]) -> Finding {
          `# robocensus: ignore-file name-cut` accepts such names"
     );
     let listed =
-        details(all, |name| format!("{} is {}", quote(name.value), file.what_is_read(name)));
+        details(file, all, |name| format!("{} is {}", quote(name.value), file.what_is_read(name)));
     file.cut_finding(&RULE, first, message).help(help).details(listed).severity(Severity::Note)
 }

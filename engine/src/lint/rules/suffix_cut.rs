@@ -45,7 +45,7 @@ pub(super) fn finding(rule: &Rule, file: &File, name: &Name) -> Finding {
     file.cut_finding(rule, name, message)
         .severity(if is_at_risk { Severity::Warning } else { Severity::Note })
         .help("add a line with just the name to this group")
-        .edit(Some(add_token(file, name)))
+        .edit((!file.is_brief).then(|| add_token(file, name)))
 }
 
 fn add_token(file: &File, name: &Name) -> Edit {

@@ -19,8 +19,9 @@ pub struct Column {
     kind: Type,
     /// Texts are stored one after another, and not as places in a dictionary.
     is_varied: bool,
-    /// For each row, 1 if it has a value.
+    /// For each row up to the latest null, 1 if it has a value, and how many rows have come since.
     present: Runs,
+    since_null: usize,
     /// For each value, its place in the dictionary. Booleans stand for themselves.
     places: Runs,
     /// In Parquet's plain encoding: the dictionary, or all the values of a varied column.
@@ -51,6 +52,7 @@ impl Column {
             kind,
             is_varied,
             present,
+            since_null: 0,
             places,
             plain,
             numbers,
@@ -64,9 +66,9 @@ impl Column {
     /// Adds `count` rows, at least one.
     #[inline(always)]
     pub fn push(&mut self, cell: &Cell, count: usize) {
-        self.present.push(u32::from(!matches!(cell, Cell::Null)), count);
+        self.since_null += count;
         match *cell {
-            Cell::Null => {}
+            Cell::Null => self.push_nulls(count),
             Cell::Boolean(truth) => self.places.push(truth.into(), count),
             // The store holds nothing larger.
             Cell::Integer(number) => self.push_number(number.try_into().unwrap_or(i64::MAX), count),
@@ -79,6 +81,19 @@ impl Column {
             Cell::Escaped(bytes) => self.push_bytes(escape::text(bytes).as_bytes(), count),
             Cell::Hash(hash) => self.push_bytes(hash.to_string().as_bytes(), count),
             Cell::Binary(bytes) => self.push_bytes(bytes, count),
+        }
+    }
+
+    fn push_nulls(&mut self, count: usize) {
+        self.since_null -= count;
+        self.count_present();
+        self.present.push(0, count);
+    }
+
+    /// Brings `present` up to date.
+    fn count_present(&mut self) {
+        if self.since_null > 0 {
+            self.present.push(1, std::mem::take(&mut self.since_null));
         }
     }
 
@@ -159,7 +174,8 @@ impl Column {
     }
 
     /// The pages that hold all the rows `times` over.
-    pub fn pages(&self, times: usize) -> Result<Pages<'_>> {
+    pub fn pages(&mut self, times: usize) -> Result<Pages<'_>> {
+        self.count_present();
         let levels = self.present.encode(1, times);
         let mut data = [&u32::try_from(levels.len())?.to_le_bytes()[..], &levels].concat();
         let entries = self.numbers.len() + self.texts.len();

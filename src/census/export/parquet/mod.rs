@@ -104,9 +104,10 @@ impl Writer {
     fn end_group(&mut self) -> Result<()> {
         let descriptions = self.file.schema_descr().columns().to_vec();
         let mut group = self.file.next_row_group()?;
-        let parts = [(&self.key, 1), (&self.cycle, self.pushes), (&self.rest, 1)];
-        let pages =
-            parts.into_iter().flat_map(|(part, times)| part.iter().map(move |c| c.pages(times)));
+        let parts = [(&mut self.key, 1), (&mut self.cycle, self.pushes), (&mut self.rest, 1)];
+        let pages = parts
+            .into_iter()
+            .flat_map(|(part, times)| part.iter_mut().map(move |c| c.pages(times)));
         for (pages, description) in pages.zip(descriptions) {
             let (bytes, facts) = chunk::of(pages?, self.rows, description, &mut self.zstd)?;
             group.append_column(&bytes, facts)?;
@@ -118,7 +119,7 @@ impl Writer {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn push_all(columns: &mut [Column], cells: &[Cell], count: usize) {
     columns.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell, count));
 }
