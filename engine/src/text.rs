@@ -45,6 +45,18 @@ pub(crate) fn is_printable(text: &[u8]) -> bool {
     text.iter().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
 }
 
+/// A bit for each character of `text`, whatever its ASCII case. Some characters share one.
+#[inline]
+pub(crate) fn letter_set(text: &str) -> u64 {
+    text.chars().fold(0, |set, c| set | 1 << (u32::from(c.to_ascii_lowercase()) % 64))
+}
+
+/// Whether a [`letter_set`] has no more than `most` letters.
+#[inline]
+pub(crate) fn is_few(letters: u64, most: usize) -> bool {
+    (0..most).fold(letters, |rest, _| rest & rest.wrapping_sub(1)) == 0
+}
+
 /// How many slips of the keyboard part two texts, if no more than `most`. Two neighbours in the
 /// wrong order are one slip.
 pub(crate) fn slips(a: &str, b: &str, most: usize) -> Option<usize> {

@@ -19,11 +19,11 @@ from import_inputs import write_archives, write_tables
 
 
 def make_files(corpus: Path, folder: Path, count: int, seed: int) -> int:
-    """Gives the bytes written. No two bodies are equal, so none is spared as a duplicate."""
+    """Gives the bytes written. Each body has a rule of its own, so no work on it can be shared."""
     bodies = [path.read_bytes() for path in sorted(corpus.iterdir())]
     folder.mkdir()
     return sum(
-        (folder / f"site{n}.test").write_bytes(body + b"\n# copy %d\n" % n)
+        (folder / f"site{n}.test").write_bytes(body + b"\nDisallow: /copy-%d/\n" % n)
         for n, body in enumerate(random.Random(seed).choices(bodies, k=count))
     )
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::crawler::{Crawler, letters};
 use super::table::{self, CatalogueError};
-use crate::text;
+use crate::text::{self, is_few, letter_set};
 
 /// Shorter names are one slip away from too many words.
 const SHORTEST_MISTYPED: usize = 5;
@@ -85,9 +85,9 @@ impl Catalogue {
         let set = letter_set(&typed);
         let lengths = self.by_length.iter().skip(typed.len() - slips).take(2 * slips + 1);
         // A slip takes away one letter at most and brings in one, which is quicker to test.
-        let is_few =
-            |letters: u64| (0..slips).fold(letters, |rest, _| rest & rest.wrapping_sub(1)) == 0;
-        let near = lengths.flatten().filter(|(own, ..)| is_few(own & !set) && is_few(set & !own));
+        let near = lengths
+            .flatten()
+            .filter(|(own, ..)| is_few(own & !set, slips) && is_few(set & !own, slips));
         let found =
             near.filter_map(|(_, known, place)| Some((text::slips(known, &typed, slips)?, *place)));
         let (_, place) = found.min()?;
@@ -137,10 +137,6 @@ impl Catalogue {
         }
         if catalogue.crawlers.is_empty() { Err(CatalogueError::Empty) } else { Ok(catalogue) }
     }
-}
-
-fn letter_set(text: &str) -> u64 {
-    text.chars().fold(0, |set, c| set | 1 << (u32::from(c) % 64))
 }
 
 #[cfg(test)]

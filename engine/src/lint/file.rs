@@ -164,8 +164,7 @@ impl<'a, 'p> File<'a, 'p> {
     pub fn code(&self, number: usize) -> Range<usize> {
         let line = self.line(number);
         let text = &self.text[line.clone()];
-        let code = text[..text.iter().position(|&byte| byte == b'#').unwrap_or(text.len())]
-            .trim_ascii_end();
+        let code = text[..memchr::memchr(b'#', text).unwrap_or(text.len())].trim_ascii_end();
         let end = line.start + code.len();
         end - code.trim_ascii_start().len()..end
     }

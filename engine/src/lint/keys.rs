@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::file::File;
 use super::words::{parsers, quote};
 use crate::robots::{Dialect, Key, Line, Robots};
-use crate::text::{as_seen, is_invisible, slips};
+use crate::text::{as_seen, is_few, is_invisible, letter_set, slips};
 
 const DIRECTIVES: [Directive; 5] = [
     Directive { name: "Disallow", key: Key::Disallow },
@@ -87,9 +87,8 @@ impl Directive {
             let most = known.name.len().min(10) / 4;
             let lower = |text: &str| text.to_ascii_lowercase();
             // Each letter that the directive lacks is a slip of its own.
-            let is_foreign = |c: &char| !known.name.chars().any(|own| own.eq_ignore_ascii_case(c));
             known.name.len().abs_diff(key.len()) <= most
-                && key.chars().filter(is_foreign).count() <= most
+                && is_few(letter_set(key) & !letter_set(known.name), most)
                 && slips(&lower(known.name), &lower(key), most).is_some()
         })
     }

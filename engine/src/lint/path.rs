@@ -183,7 +183,6 @@ pub(super) fn has_regex_syntax(value: &[u8]) -> bool {
 /// A `.*` where no real dot would stand. `/index.*` is a file with any extension.
 fn has_dot_star(value: &[u8]) -> bool {
     value.starts_with(b".*")
-        || value
-            .windows(3)
-            .any(|three| matches!(three, [b'/' | b'=' | b'?' | b'&' | b'-' | b'_', b'.', b'*']))
+        || memchr::memchr_iter(b'*', value)
+            .any(|at| matches!(value[..at], [.., b'/' | b'=' | b'?' | b'&' | b'-' | b'_', b'.']))
 }

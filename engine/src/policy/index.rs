@@ -138,6 +138,14 @@ fn start_of(pattern: &[u8]) -> &[u8] {
 
 /// A bit for each pair of neighbouring bytes. A path has the bits of every pattern that matches it.
 fn letter_pairs(text: &[u8]) -> u128 {
-    let pairs = text.windows(2).filter(|pair| !pair.iter().any(|byte| matches!(byte, b'*' | b'$')));
-    pairs.fold(0, |bits, pair| bits | 1 << (pair[0].wrapping_mul(37).wrapping_add(pair[1]) % 128))
+    let (mut bits, mut before) = ([0_u64; 2], None::<u8>);
+    for &byte in text {
+        let letter = Some(byte).filter(|byte| !matches!(byte, b'*' | b'$'));
+        if let Some((first, second)) = before.zip(letter) {
+            let pair = first.wrapping_mul(37).wrapping_add(second);
+            bits[usize::from(pair / 64 % 2)] |= 1 << (pair % 64);
+        }
+        before = letter;
+    }
+    u128::from(bits[0]) | u128::from(bits[1]) << 64
 }

@@ -2,14 +2,12 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use super::dialects::{Dialect, with_parser};
 use super::layout::Layout;
 use super::line::{Key, Line};
 use super::names::{CATCH_ALL, Names};
 use super::parser::{Naming, Override, Parser};
-use super::target::needs_word;
 
 /// A robots.txt file as one [`Dialect`] reads it.
 #[derive(Debug, Clone)]
@@ -23,8 +21,6 @@ pub struct Robots<'a> {
     pub(super) overrides: Vec<Override>,
     /// The number of the line at which the real parser throws.
     pub(super) failure: Option<usize>,
-    /// The places in `lines` of the few rules that could match `/`, which is asked about most.
-    wordless: OnceLock<Vec<usize>>,
 }
 
 impl<'a> Robots<'a> {
@@ -48,9 +44,8 @@ impl<'a> Robots<'a> {
             }
             _ => Layout::read::<P>(&text, start),
         };
-        let (names, overrides, wordless) = Default::default();
-        let mut robots =
-            Self { dialect, text, start, layout, names, overrides, failure: None, wordless };
+        let (names, overrides) = Default::default();
+        let mut robots = Self { dialect, text, start, layout, names, overrides, failure: None };
         robots.names = robots.collect_names::<P>(|value, add| P::names(value, add));
         let Layout { lines, groups, .. } = &mut robots.layout;
         if P::RULES_NEED_NO_NAME && groups.is_empty() && !lines.is_empty() {
@@ -89,12 +84,7 @@ impl<'a> Robots<'a> {
 
     /// A group's rules that could match a URL with no letter or digit.
     pub(super) fn wordless_rules(&self, group: usize) -> impl Iterator<Item = &Line> {
-        let all = self.wordless.get_or_init(|| {
-            let is_wordless = |line: &Line| line.key.is_rule() && !needs_word(self.value(line));
-            (0..self.layout.lines.len())
-                .filter(|&place| is_wordless(&self.layout.lines[place]))
-                .collect()
-        });
+        let all = self.layout.wordless(&self.text);
         let Range { start, end } = self.layout.groups[group];
         let onward = all[all.partition_point(|&place| place < start)..].iter();
         onward.take_while(move |&&place| place < end).map(|&place| &self.layout.lines[place])

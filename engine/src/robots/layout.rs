@@ -1,10 +1,12 @@
 //! A text as one parser's lines and groups.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::line::{Key, Line};
 use super::parser::Parser;
 use super::split::{Lines, RawLine, pieces};
+use super::target::needs_word;
 
 /// Fewer bytes than most files spend on a line, so that the list of lines seldom has to grow.
 const SHORT_LINE: usize = 24;
@@ -16,6 +18,7 @@ pub(super) struct Layout {
     pub groups: Vec<Range<usize>>,
     /// The lines that another parser may read differently. Only [`Self::read`] notes them.
     disputed: Vec<Disputed>,
+    wordless: OnceLock<Vec<usize>>,
 }
 
 #[derive(Debug, Clone)]
@@ -44,14 +47,38 @@ impl Layout {
     /// What [`Self::read`] gives for another parser, from the same text and start.
     pub fn reread<P: Parser>(&self, text: &[u8]) -> Self {
         let (mut reader, mut next) = (Reader::new(self.lines.len()), 0);
+        let (mut known, mut wordless) = (self.wordless(text), Vec::new());
+        wordless.reserve(known.len());
+        let mut copy = |reader: &mut Reader, wordless: &mut Vec<usize>, places: Range<usize>| {
+            while let [place, rest @ ..] = known
+                && *place < places.end
+            {
+                wordless.extend(place.checked_sub(places.start).map(|at| reader.lines.len() + at));
+                known = rest;
+            }
+            reader.add_all::<P>(text, &self.lines[places]);
+        };
         for Disputed { number, raw, gave } in &self.disputed {
-            reader.add_all::<P>(text, &self.lines[next..gave.start]);
+            copy(&mut reader, &mut wordless, next..gave.start);
+            let first = reader.lines.len();
             reader.add_disputed::<P>(text, *number, raw);
+            wordless.extend(wordless_from(text, &reader.lines, first));
             next = gave.end;
         }
-        reader.add_all::<P>(text, &self.lines[next..]);
-        reader.finish()
+        copy(&mut reader, &mut wordless, next..self.lines.len());
+        Self { wordless: wordless.into(), ..reader.finish() }
     }
+
+    /// The places in `lines` of the few rules that could match `/`, which is asked about most.
+    pub fn wordless(&self, text: &[u8]) -> &[usize] {
+        self.wordless.get_or_init(|| wordless_from(text, &self.lines, 0).collect())
+    }
+}
+
+fn wordless_from(text: &[u8], lines: &[Line], first: usize) -> impl Iterator<Item = usize> {
+    let is_wordless =
+        |line: &Line| line.key.is_rule() && !needs_word(&text[line.value_span.clone()]);
+    (first..lines.len()).filter(move |&place| is_wordless(&lines[place]))
 }
 
 struct Reader {
@@ -125,6 +152,6 @@ impl Reader {
 
     fn finish(mut self) -> Layout {
         self.end_group(self.lines.len());
-        Layout { lines: self.lines, groups: self.groups, disputed: Vec::new() }
+        Layout { lines: self.lines, groups: self.groups, ..Layout::default() }
     }
 }

@@ -50,15 +50,16 @@ impl Names {
     }
 
     /// Adds `name` in ASCII lower case.
+    #[inline]
     pub fn add(&mut self, name: &[u8], line: usize, group: usize) {
         let start = self.text.len();
-        let (words, rest) = name.as_chunks::<8>();
-        let lower = |word: [u8; 8]| word.map(|byte| byte.to_ascii_lowercase());
-        // Eight bytes at a time, the last with zeros after it.
-        for word in words.iter().copied().chain([head(rest).to_be_bytes()]) {
-            self.text.extend_from_slice(&lower(word));
+        // Whole words need no loop over bytes. The last has zeros after the name's end.
+        let first = lower_case(head(name));
+        self.text.extend_from_slice(&first.to_be_bytes());
+        for word in name.chunks(size_of::<u64>()).skip(1) {
+            self.text.extend_from_slice(&lower_case(head(word)).to_be_bytes());
         }
-        let (head, name) = (head(&self.text[start..]), start..start + name.len());
+        let (head, name) = (first, start..start + name.len());
         self.mentions.push(Mention { head, name, line, group });
     }
 
@@ -98,5 +99,32 @@ impl Names {
             first.head.cmp(&wanted).then_with(|| self.text[first.name.clone()].cmp(name))
         });
         found.ok().map(|id| self.entry(id))
+    }
+}
+
+/// Eight bytes in ASCII lower case.
+#[inline]
+fn lower_case(word: u64) -> u64 {
+    let each = |byte: u8| u64::from_ne_bytes([byte; 8]);
+    // Adding to the low seven bits sets the top bit from `A` on, and from past `Z` on.
+    let low = word & each(0x7F);
+    let capitals = (low + each(0x80 - b'A')) & !(low + each(0x7F - b'Z')) & !word & each(0x80);
+    word | capitals >> 2
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_of_any_length_and_any_bytes_is_kept_in_lower_case() {
+        let all: Vec<u8> = (0..=u8::MAX).collect();
+        for name in (0..20).flat_map(|length| all.windows(length + 1)).chain([&b""[..]]) {
+            let mut names = Names::default();
+            names.add(name, 0, 0);
+            names.sort();
+            assert_eq!(names.entry(0).name, name.to_ascii_lowercase());
+            assert!(names.find(&name.to_ascii_lowercase()).is_some());
+        }
     }
 }

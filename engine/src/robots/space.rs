@@ -46,8 +46,15 @@ pub(super) fn trim_start(text: &[u8], span: Range<usize>, space: Space) -> Range
 
 #[inline]
 pub(super) fn trim(text: &[u8], span: Range<usize>, space: Space) -> Range<usize> {
-    let whole = &text[span.clone()];
-    let is_trimmed = whole.last().is_none_or(|&last| last.is_ascii() && !space(char::from(last)));
-    let end = if is_trimmed { span.end } else { span.start + whole.trim_end_with(space).len() };
-    trim_start(text, span.start..end, space)
+    let mut rest = &text[span.clone()];
+    while let [others @ .., last] = rest
+        && last.is_ascii()
+        && space(char::from(*last))
+    {
+        rest = others;
+    }
+    if !rest.last().is_none_or(u8::is_ascii) {
+        rest = rest.trim_end_with(space);
+    }
+    trim_start(text, span.start..span.start + rest.len(), space)
 }

@@ -5,9 +5,21 @@ use std::sync::OnceLock;
 use bstr::ByteSlice;
 
 use super::dialects::{Dialect, with_parser};
-use super::encoding::{capitalise, encode_unprintable, is_unreserved, without_breaks};
+use super::encoding::{capitalise, encode_unprintable, without_breaks};
 use super::parser::Parser;
 use super::space;
+
+/// For each byte, a bit of its own if it is an ASCII letter or digit.
+static LETTER_BITS: [u64; 256] = {
+    let (mut bits, mut byte, mut next) = ([0; 256], 0_u8, 1);
+    while byte < 128 {
+        if byte.is_ascii_alphanumeric() {
+            (bits[byte as usize], next) = (next, next << 1);
+        }
+        byte += 1;
+    }
+    bits
+};
 
 /// A URL, prepared once for any number of files and dialects.
 #[derive(Debug, Clone)]
@@ -61,15 +73,14 @@ pub(crate) struct Prepared {
     pub exempt: bool,
     /// It has a letter or a digit, unlike `/`.
     pub has_word: bool,
-    /// A bit for each of its letters and digits.
-    holds: u128,
+    /// The [`LETTER_BITS`] of its bytes.
+    holds: u64,
 }
 
 impl Prepared {
     /// `text` is already in the form that the parser compares.
     pub fn of(text: Vec<u8>) -> Self {
-        let words = text.iter().filter(|byte| byte.is_ascii_alphanumeric());
-        let holds = words.fold(0, |bits, byte| bits | 1 << byte);
+        let holds = text.iter().fold(0, |bits, &byte| bits | LETTER_BITS[usize::from(byte)]);
         Self { text, exempt: false, has_word: holds != 0, holds }
     }
 
@@ -85,12 +96,9 @@ impl Prepared {
             if may_be_rewritten(rule, at) {
                 break;
             }
-            let is_kept = byte.is_ascii_alphanumeric();
-            is_in_place &= is_kept || matches!(byte, b'/' | b'-' | b'_' | b'.');
-            if is_in_place && self.text.get(at) != Some(&byte) {
-                return false;
-            }
-            if is_kept && self.holds & 1 << byte == 0 {
+            let letter = LETTER_BITS[usize::from(byte)];
+            is_in_place &= letter != 0 || matches!(byte, b'/' | b'-' | b'_' | b'.');
+            if letter & !self.holds != 0 || is_in_place && self.text.get(at) != Some(&byte) {
                 return false;
             }
         }
@@ -101,21 +109,17 @@ impl Prepared {
 /// Whether every parser compares a rule's value just as it is written.
 #[inline]
 pub(super) fn is_plain(rule: &[u8]) -> bool {
-    let is_kept =
-        |at: usize| rule[at] == b'/' || is_unreserved(rule[at]) && !may_be_rewritten(rule, at);
-    rule.starts_with(b"/") && !rule.starts_with(b"//") && (1..rule.len()).all(is_kept)
+    let is_kept = |(at, &byte): (usize, &u8)| match byte {
+        b'.' => !rule[..at].ends_with(b"index"),
+        _ => LETTER_BITS[usize::from(byte)] != 0 || matches!(byte, b'/' | b'-' | b'_' | b'~'),
+    };
+    rule.starts_with(b"/") && !rule.starts_with(b"//") && rule.iter().enumerate().all(is_kept)
 }
 
 /// Whether a rule can only match a URL that has a letter or a digit.
 #[inline]
 pub(super) fn needs_word(rule: &[u8]) -> bool {
-    // One test without a loop settles most rules.
-    if rule.get(1).is_some_and(|&byte| byte.is_ascii_lowercase() & (byte != b'i'))
-        && rule[0] == b'/'
-    {
-        return true;
-    }
-    let first = rule.iter().position(|&byte| byte.is_ascii_alphanumeric() || byte == b'%');
+    let first = rule.iter().position(|&byte| LETTER_BITS[usize::from(byte)] != 0 || byte == b'%');
     first.is_some_and(|at| !may_be_rewritten(rule, at))
 }
 
