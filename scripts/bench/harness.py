@@ -1,15 +1,29 @@
-"""What speed.py and scale.py share: the lab, their common options, and Markdown tables."""
+"""What the benchmarks share: the lab, their common options, and Markdown tables."""
 
 import os
 import subprocess
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
 LAB = HERE.parent / "lab/lab"
 # High enough not to set the pace, while the limiter still does its work.
 UNLIMITED_IP_RATE = "100000"
+
+
+class Lead(NamedTuple):
+    """For each round, a peer's CPU time over ours."""
+
+    work: str
+    peer: str
+    ratios: list[float]
+
+    def cells(self) -> list[str]:
+        spread = f"{min(self.ratios):.2f} to {max(self.ratios):.2f}"
+        return [self.work, self.peer, f"{median(self.ratios):.2f}x", spread]
 
 
 def binary() -> Path:
