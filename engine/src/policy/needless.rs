@@ -11,6 +11,8 @@ use crate::robots::{Access, Dialect, Key, Line, Sorted};
 
 /// How many bytes a pattern may spend on `*` and `$` and still be tried against a shorter one.
 const MOST_WILDCARDS: usize = 4;
+/// With more Allow rules to tell from a covered rule, a search is quicker.
+const MOST_BETWEEN: usize = 64;
 /// Bytes compared in search of overridden rules, which is far more than real files need.
 const MOST_COMPARED: usize = 5_000_000;
 
@@ -55,7 +57,7 @@ impl<'p> Rules<'p> {
         for (Sorted { text: pattern, .. }, line) in denied {
             match cover {
                 Some((by, whole, start)) if pattern.starts_with(start) => {
-                    covered.push((line.number, by.number, whole.len()..pattern.len()));
+                    covered.push((line.number, by.number, whole.len(), pattern));
                 }
                 _ if pattern.starts_with(b"/") && !pattern.ends_with(b"$") => {
                     cover = Some((line, pattern, stem(pattern)));
@@ -65,19 +67,25 @@ impl<'p> Rules<'p> {
         }
         // Only an Allow that outranks the cover, and not the covered rule, can make that one count.
         let allowed = self.written(Key::Allow).take_while(|_| !covered.is_empty());
-        let mut lengths: Vec<_> = allowed.map(|(_, pattern)| pattern.len()).collect();
-        lengths.sort_unstable();
+        let mut allowed: Vec<_> =
+            allowed.map(|(_, pattern)| (pattern.len(), literal_start(pattern))).collect();
+        allowed.sort_unstable_by_key(|&(length, _)| length);
         let is_plain = |(_, pattern): (_, &[u8])| !pattern.contains_str("index.htm");
         let lengths_hold = covered.is_empty()
             || self.written(Key::Allow).all(is_plain)
                 && (self.robots().text().is_ascii()
                     || self.lines().all(|line| self.robots().value(line).is_ascii()));
         let (certain, doubtful): (Vec<_>, Vec<_>) =
-            covered.into_iter().partition(|(.., between)| {
-                let next = lengths.get(lengths.partition_point(|&length| length < between.start));
-                lengths_hold && next.is_none_or(|&length| length >= between.end)
+            covered.into_iter().partition(|&(.., cover_length, pattern)| {
+                let [from, to] = [cover_length, pattern.len()]
+                    .map(|least| allowed.partition_point(|&(length, _)| length < least));
+                let is_apart = |(_, other): &(usize, &[u8])| {
+                    literal_start(pattern).iter().zip(*other).any(|(a, b)| a != b)
+                };
+                let between = allowed.get(from..to).unwrap_or_default();
+                lengths_hold && between.len() <= MOST_BETWEEN && between.iter().all(is_apart)
             });
-        let certain = certain.into_iter().map(|(line, by, _)| IdleRule {
+        let certain = certain.into_iter().map(|(line, by, ..)| IdleRule {
             line,
             instead: Decision { access: Access::Deny, line: Some(by) },
         });
@@ -138,4 +146,9 @@ fn stem(mut pattern: &[u8]) -> &[u8] {
         pattern = rest;
     }
     if pattern.is_empty() { b"/" } else { pattern }
+}
+
+/// What every path that a pattern matches begins with. An escape may be spelt in two ways.
+fn literal_start(pattern: &[u8]) -> &[u8] {
+    &pattern[..memchr::memchr3(b'*', b'$', b'%', pattern).unwrap_or(pattern.len())]
 }

@@ -1,5 +1,6 @@
 //! How much of a site a crawler may fetch.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
@@ -9,7 +10,7 @@ use strum::{Display, EnumIter, IntoStaticStr};
 use super::budget::Undecided;
 use super::paths::{ANYTHING, EVERY_PATH, can_be_sent, find_shared};
 use super::rules::{Decision, Rules};
-use crate::robots::{Access, Key, Line, Prepared};
+use crate::robots::{Access, Key, Line, Prepared, is_plain};
 
 /// A path that no rule singles out.
 static ORDINARY: LazyLock<Prepared> = LazyLock::new(|| Prepared::of(vec![b'/', ANYTHING]));
@@ -75,7 +76,11 @@ impl<'p> Rules<'p> {
     pub fn reach(&self) -> Reach {
         *self.reach.get_or_init(|| {
             let ordinary = self.ordinary();
-            match (ordinary.access, self.exception_lines(ordinary).next().transpose()) {
+            let exception = match self.plain_exception(ordinary) {
+                Some(line) => Ok(Some(line)),
+                None => self.exception_lines(ordinary).next().transpose(),
+            };
+            match (ordinary.access, exception) {
                 (Access::Error, _) => Reach::Error,
                 (_, Err(Undecided)) => Reach::Unknown,
                 (Access::Allow, Ok(None)) => Reach::Open,
@@ -94,6 +99,21 @@ impl<'p> Rules<'p> {
         let found =
             lines.filter_map(|line| Some(Exception { line, pattern: self.pattern_on(line)? }));
         found.filter(move |exception| seen.insert(exception.pattern))
+    }
+
+    /// Nearly all open sites have an early Disallow for a plain path that no other kind of rule
+    /// comes near, and so an exception that needs no search.
+    fn plain_exception(&self, ordinary: Decision) -> Option<usize> {
+        let value = |line: &Line| self.robots().value(line);
+        let is_open = ordinary.access == Access::Allow && self.applied.overruling.is_none();
+        let mut early = self
+            .lines()
+            .filter(|line| is_open && line.key == Key::Disallow)
+            .take(TRIES_WITHOUT_INDEX);
+        let rule = early.find(|line| is_plain(value(line)))?;
+        let mut others = self.lines().filter(|line| line.key.is_rule() && !opposes(line, ordinary));
+        let path = LazyCell::new(|| Prepared::of([value(rule), &[ANYTHING]].concat()));
+        others.all(|other| !path.may_match(value(other))).then_some(rule.number)
     }
 
     fn exception_lines(

@@ -36,7 +36,7 @@ pub use line::{Key, Line};
 pub(crate) use names::Names;
 pub(crate) use sorted::Sorted;
 pub use split::{SIZE_LIMIT, split_lines, whole_lines};
-pub(crate) use target::Prepared;
 pub use target::Target;
+pub(crate) use target::{Prepared, is_plain};
 pub(crate) use verdict::Hit;
 pub use verdict::{Access, Scope, Verdict};

@@ -3,10 +3,13 @@
 use std::sync::LazyLock;
 
 use proptest::prelude::*;
+use robocensus_engine::lint::Linter;
 use robocensus_engine::policy::{Audience, Policy, Reach, Reading, Undecided, compare};
 use robocensus_engine::robots::{Access, Agents, Dialect, Robots, Target};
 
 static ONE: LazyLock<Audience> = LazyLock::new(|| Audience::builtin().only(["Foo"]));
+
+static LINTER: LazyLock<Linter> = LazyLock::new(Linter::default);
 
 /// Every path of up to five bytes after the slash, with one byte that no pattern holds.
 static PATHS: LazyLock<Vec<Target>> = LazyLock::new(|| {
@@ -84,6 +87,8 @@ proptest! {
         };
         // urllib takes a star for itself, and the short paths have none.
         prop_assume!(dialect != Dialect::Urllib || !rules.concat().contains(['*', '$']));
+        // For Protego a `$` also stands for itself, which none of the paths holds.
+        prop_assume!(dialect != Dialect::Protego || !rules.concat().contains('$'));
         let policy = Policy::new(text.as_bytes(), &ONE);
         prop_assert_eq!(policy.table(Reading::Dialect(dialect)).reaches(), [expected]);
     }
@@ -117,6 +122,20 @@ proptest! {
             let mut verdicts = brute_force(&text, Dialect::Google).into_iter().zip(matched);
             prop_assert!(verdicts.all(|(got, matched)| matched == Access::Allow || got == expected));
         }
+    }
+
+    #[test]
+    fn deleting_what_the_linter_calls_idle_changes_nothing(
+        rules in prop::collection::vec("(Allow|Disallow|Disallow): /[ab/]{0,3}[*]?[ab]?[$]?", 0..9),
+    ) {
+        let text = file(&rules);
+        let findings = LINTER.review(text.as_bytes(), false).findings;
+        let idle = findings.iter().filter(|finding| finding.rule == "idle-rule");
+        let lines = idle.flat_map(|idle| idle.details.iter().map(|detail| detail.line).chain([idle.line]));
+        let lines: Vec<_> = lines.collect();
+        let left = (2..).zip(&rules).filter(|(line, _)| !lines.contains(line));
+        let left = file(&left.map(|(_, rule)| rule.clone()).collect::<Vec<_>>());
+        prop_assert_eq!(brute_force(&left, Dialect::Google), brute_force(&text, Dialect::Google));
     }
 
     #[test]
