@@ -2,7 +2,7 @@
 
 use super::cut::{Class, Cut};
 use super::file::Policy;
-use crate::robots::{Dialect, Key};
+use crate::robots::{Dialect, Key, Line, token};
 
 /// A few partners are tried for each line, so that thousands of lines with one token stay cheap.
 const MOST_PARTNERS: usize = 64;
@@ -32,13 +32,27 @@ struct Named<'p> {
 impl Policy<'_> {
     /// One collision for each line that has any, by token and then by value.
     pub fn collisions(&self) -> Vec<Collision<'_>> {
-        if !self.agent_lines().any(|(_, value)| Cut::of(value).class == Class::InName) {
+        // Tokens that are the same have the same mark, which spares sorting most others.
+        let mark = |token: &[u8]| {
+            1_u64
+                << ((token.len() + 5 * token.first().map_or(0, |&first| usize::from(first % 32)))
+                    % 64)
+        };
+        let cuts = self.agent_lines().map(|(_, value)| Cut::of(value));
+        let marks = cuts
+            .filter(|cut| cut.class == Class::InName)
+            .fold(0, |marks, cut| marks | mark(cut.token.as_bytes()));
+        if marks == 0 {
             return Vec::new();
         }
         let google = self.robots(Dialect::Google);
         let mut all = Vec::new();
         for (group, lines) in google.groups().enumerate() {
-            for line in lines.iter().filter(|line| line.key == Key::UserAgent) {
+            let names = lines.iter().take_while(|line| !line.key.is_rule());
+            let may_collide = |line: &&Line| {
+                line.key == Key::UserAgent && marks & mark(token(google.value(line))) != 0
+            };
+            for line in names.filter(may_collide) {
                 let value = google.value(line);
                 let Cut { token, class, .. } = Cut::of(value);
                 if !matches!(class, Class::CatchAll | Class::Empty) {
