@@ -53,7 +53,7 @@ pub(crate) fn letter_set(text: &str) -> u64 {
 
 /// Whether a [`letter_set`] has no more than `most` letters.
 #[inline]
-pub(crate) fn is_few(letters: u64, most: usize) -> bool {
+pub(crate) fn has_at_most(letters: u64, most: usize) -> bool {
     (0..most).fold(letters, |rest, _| rest & rest.wrapping_sub(1)) == 0
 }
 

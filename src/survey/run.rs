@@ -71,7 +71,7 @@ impl Survey {
         let rates = Rates { address: rates.address / shards, ..rates };
         let (tell, events) = std::sync::mpsc::channel();
         let slots = Arc::new(Slots::new(concurrency));
-        let runtime = crawl::runtime(slots.clone())?;
+        let runtime = crawl::runtime(slots.clone(), rates)?;
         let first_sites = self.store.pending(0, SITES_FOR_THE_RESOLVER_TEST)?;
         let hosts: Vec<_> = first_sites.into_iter().map(|site| site.host).collect();
         let surveyor = Surveyor::start(network, guard, rates, slots, &hosts, Events(tell));

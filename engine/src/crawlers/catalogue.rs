@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::crawler::{Crawler, letters};
 use super::table::{self, CatalogueError};
-use crate::text::{self, is_few, letter_set};
+use crate::text::{self, has_at_most, letter_set};
 
 /// Shorter names are one slip away from too many words.
 const SHORTEST_MISTYPED: usize = 5;
@@ -87,7 +87,7 @@ impl Catalogue {
         // A slip takes away one letter at most and brings in one, which is quicker to test.
         let near = lengths
             .flatten()
-            .filter(|(own, ..)| is_few(own & !set, slips) && is_few(set & !own, slips));
+            .filter(|(own, ..)| has_at_most(own & !set, slips) && has_at_most(set & !own, slips));
         let found =
             near.filter_map(|(_, known, place)| Some((text::slips(known, &typed, slips)?, *place)));
         let (_, place) = found.min()?;

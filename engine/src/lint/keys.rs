@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::file::File;
 use super::words::{parsers, quote};
 use crate::robots::{Dialect, Key, Line, Robots};
-use crate::text::{as_seen, is_few, is_invisible, letter_set, slips};
+use crate::text::{as_seen, has_at_most, is_invisible, letter_set, slips};
 
 const DIRECTIVES: [Directive; 5] = [
     Directive { name: "Disallow", key: Key::Disallow },
@@ -88,7 +88,7 @@ impl Directive {
             let lower = |text: &str| text.to_ascii_lowercase();
             // Each letter that the directive lacks is a slip of its own.
             known.name.len().abs_diff(key.len()) <= most
-                && is_few(letter_set(key) & !letter_set(known.name), most)
+                && has_at_most(letter_set(key) & !letter_set(known.name), most)
                 && slips(&lower(known.name), &lower(key), most).is_some()
         })
     }

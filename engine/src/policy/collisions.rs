@@ -32,12 +32,6 @@ struct Named<'p> {
 impl Policy<'_> {
     /// One collision for each line that has any, by token and then by value.
     pub fn collisions(&self) -> Vec<Collision<'_>> {
-        // Tokens that are the same have the same mark, which spares sorting most others.
-        let mark = |token: &[u8]| {
-            1_u64
-                << ((token.len() + 5 * token.first().map_or(0, |&first| usize::from(first % 32)))
-                    % 64)
-        };
         let cuts = self.agent_lines().map(|(_, value)| Cut::of(value));
         let marks = cuts
             .filter(|cut| cut.class == Class::InName)
@@ -93,4 +87,10 @@ impl Policy<'_> {
         };
         cut.filter_map(collision).collect()
     }
+}
+
+/// One bit, which is the same for equal tokens whatever their case. It spares sorting most others.
+fn mark(token: &[u8]) -> u64 {
+    let first = token.first().map_or(0, |first| usize::from(first.to_ascii_lowercase()));
+    1 << ((token.len() + 5 * first) % 64)
 }

@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 
 use super::rules::{Decision, Rules};
 use super::search::IdleRule;
-use crate::robots::{Access, Dialect, Key, Line, Sorted};
+use crate::robots::{Access, Dialect, Key, Line, SortKey};
 
 /// How many bytes a pattern may spend on `*` and `$` and still be tried against a shorter one.
 const MOST_WILDCARDS: usize = 4;
@@ -50,11 +50,11 @@ impl<'p> Rules<'p> {
     pub(crate) fn covered_rules(&self) -> impl Iterator<Item = IdleRule> {
         let mut denied: Vec<_> = self
             .written(Key::Disallow)
-            .map(|(line, pattern)| (Sorted::of(pattern), line))
+            .map(|(line, pattern)| (SortKey::of(pattern), line))
             .collect();
         denied.sort_by_key(|&(pattern, _)| pattern);
         let (mut cover, mut covered) = (None::<(&Line, &[u8], &[u8])>, Vec::new());
-        for (Sorted { text: pattern, .. }, line) in denied {
+        for (SortKey { text: pattern, .. }, line) in denied {
             match cover {
                 Some((by, whole, start)) if pattern.starts_with(start) => {
                     covered.push((line.number, by.number, whole.len(), pattern));

@@ -10,7 +10,7 @@ use strum::{Display, EnumIter, IntoStaticStr};
 use super::budget::Undecided;
 use super::paths::{ANYTHING, EVERY_PATH, can_be_sent, find_shared};
 use super::rules::{Decision, Rules};
-use crate::robots::{Access, Key, Line, Prepared, is_plain};
+use crate::robots::{Access, Key, Line, Prepared, is_taken_as_written};
 
 /// A path that no rule singles out.
 static ORDINARY: LazyLock<Prepared> = LazyLock::new(|| Prepared::of(vec![b'/', ANYTHING]));
@@ -101,16 +101,17 @@ impl<'p> Rules<'p> {
         found.filter(move |exception| seen.insert(exception.pattern))
     }
 
-    /// Nearly all open sites have an early Disallow for a plain path that no other kind of rule
-    /// comes near, and so an exception that needs no search.
+    /// An exception that needs no search, as nearly all open sites have: an early Disallow for a
+    /// plain path, which no Allow or empty Disallow can match.
     fn plain_exception(&self, ordinary: Decision) -> Option<usize> {
+        if ordinary.access != Access::Allow || self.applied.overruling.is_some() {
+            return None;
+        }
         let value = |line: &Line| self.robots().value(line);
-        let is_open = ordinary.access == Access::Allow && self.applied.overruling.is_none();
-        let mut early = self
-            .lines()
-            .filter(|line| is_open && line.key == Key::Disallow)
-            .take(TRIES_WITHOUT_INDEX);
-        let rule = early.find(|line| is_plain(value(line)))?;
+        let denying = self.lines().filter(|line| line.key == Key::Disallow);
+        let rule =
+            denying.take(TRIES_WITHOUT_INDEX).find(|line| is_taken_as_written(value(line)))?;
+        self.budget.spend(self.applied.line_count() * STEPS_TO_SCAN_A_LINE).ok()?;
         let mut others = self.lines().filter(|line| line.key.is_rule() && !opposes(line, ordinary));
         let path = LazyCell::new(|| Prepared::of([value(rule), &[ANYTHING]].concat()));
         others.all(|other| !path.may_match(value(other))).then_some(rule.number)

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use super::dialects::{Dialect, with_parser};
 use super::parser::Parser;
-use super::sorted::head;
+use super::sort_key::head;
 
 /// Crawler names, prepared once for any number of files and dialects.
 #[derive(Debug, Clone)]

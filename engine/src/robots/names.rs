@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::sorted::head;
+use super::sort_key::head;
 
 pub(super) const CATCH_ALL: &[u8] = b"*";
 /// More than most groups spend on names.

@@ -83,7 +83,7 @@ pub(super) trait Parser {
         None
     }
 
-    /// The patterns that a rule with a value stands for. A value that [`super::target::is_plain`]
+    /// The patterns that a rule with a value stands for. A value that [`super::target::is_taken_as_written`]
     /// must stand for itself alone.
     fn patterns(value: &[u8], access: Access, add: impl FnMut(&[u8]));
 
@@ -126,7 +126,7 @@ mod tests {
     use super::*;
     use crate::robots::dialects::{Dialect, with_parser};
     use crate::robots::split::Lines;
-    use crate::robots::target::is_plain;
+    use crate::robots::target::is_taken_as_written;
 
     proptest! {
         #![proptest_config(ProptestConfig {
@@ -137,7 +137,7 @@ mod tests {
 
         #[test]
         fn every_parser_takes_a_plain_rule_as_it_is(rule in "/([/aZ9._~;*$-]|index|\\.html?|%2e){0,6}") {
-            for dialect in Dialect::ALL.into_iter().filter(|_| is_plain(rule.as_bytes())) {
+            for dialect in Dialect::ALL.into_iter().filter(|_| is_taken_as_written(rule.as_bytes())) {
                 for access in [Access::Allow, Access::Deny] {
                     let mut patterns = Vec::new();
                     with_parser!(dialect, P => P::patterns(rule.as_bytes(), access, |pattern| {

@@ -108,7 +108,7 @@ impl Prepared {
 
 /// Whether every parser compares a rule's value just as it is written.
 #[inline]
-pub(crate) fn is_plain(rule: &[u8]) -> bool {
+pub(crate) fn is_taken_as_written(rule: &[u8]) -> bool {
     let is_kept = |(at, &byte): (usize, &u8)| match byte {
         b'.' => !rule[..at].ends_with(b"index"),
         _ => LETTER_BITS[usize::from(byte)] != 0 || matches!(byte, b'/' | b'-' | b'_' | b'~'),

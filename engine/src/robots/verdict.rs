@@ -221,7 +221,7 @@ pub(super) fn patterns<P: Parser>(
     mut add: impl FnMut(&[u8], Access),
 ) {
     let access = if line.key == Key::Allow { Access::Allow } else { Access::Deny };
-    if target::is_plain(robots.value(line)) {
+    if target::is_taken_as_written(robots.value(line)) {
         add(robots.value(line), access);
     } else if !line.value_span.is_empty() {
         P::patterns(&P::value(robots, line), access, |pattern| add(pattern, access));

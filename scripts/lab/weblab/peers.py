@@ -58,7 +58,9 @@ def install() -> None:
             "--target-dir",
             cache() / "target",
         )
-        _run("cargo", "build", "--release", "--locked", "--quiet", *where)
+        # The same settings as ours, wherever this is run from.
+        settings = ("--config", _DRIVERS.parents[2] / ".cargo/config.toml")
+        _run("cargo", "build", "--release", "--locked", "--quiet", *where, *settings)
     if shutil.which("micromamba"):
         conda = cache() / "conda"
         if not conda.exists():

@@ -144,9 +144,10 @@ impl CrawlerTable {
     pub(super) fn of(policy: &Policy, questions: &Questions) -> Self {
         let mut rows = vec![0; policy.audience().crawlers().len()];
         let tables = READINGS.map(|reading| policy.table(reading));
-        // Most groups say the same as another, and each dialect's serve the first two readings.
+        // Most groups say the same as another, and several readings use Google's parser.
         let mut known: [Vec<(&Rules, u64)>; Dialect::ALL.len()] = Default::default();
         let mut codes = Vec::new();
+        // The readings share a budget for their searches, so the two that matter most go first.
         for (place, table) in tables.iter().enumerate() {
             codes.clear();
             for rules in table.sets() {

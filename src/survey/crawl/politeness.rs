@@ -34,8 +34,12 @@ impl Rates {
 
     /// The longest of the three intervals.
     pub fn longest_interval(self) -> Duration {
-        let intervals = [self.host, self.domain, self.address].into_iter().filter_map(interval);
-        intervals.max().unwrap_or_default()
+        self.intervals().max().unwrap_or_default()
+    }
+
+    /// Those of the limits that are not lifted.
+    pub(super) fn intervals(self) -> impl Iterator<Item = Duration> {
+        [self.host, self.domain, self.address].into_iter().filter_map(interval)
     }
 }
 

@@ -16,12 +16,12 @@ pub(super) fn head(text: &[u8]) -> u64 {
 
 /// A text that sorts as its bytes do, and seldom has to look at them for that.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Sorted<'a> {
+pub(crate) struct SortKey<'a> {
     heads: (u64, u64),
     pub text: &'a [u8],
 }
 
-impl<'a> Sorted<'a> {
+impl<'a> SortKey<'a> {
     #[inline]
     pub fn of(text: &'a [u8]) -> Self {
         Self { heads: (head(text), head(text.get(size_of::<u64>()..).unwrap_or_default())), text }
@@ -44,7 +44,7 @@ mod tests {
         #[test]
         fn texts_sort_as_their_bytes_do(start in "a{0,17}", a in "[ab\0é]{0,4}", b in "[ab\0é]{0,4}") {
             let [a, b] = [a, b].map(|end| (start.clone() + &end).into_bytes());
-            prop_assert_eq!(Sorted::of(&a).cmp(&Sorted::of(&b)), a.cmp(&b));
+            prop_assert_eq!(SortKey::of(&a).cmp(&SortKey::of(&b)), a.cmp(&b));
         }
     }
 }
