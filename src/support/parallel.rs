@@ -3,12 +3,14 @@
 use anyhow::Result;
 use rayon::prelude::*;
 
-/// Three rounds are in memory at a time: one being read, one worked on and one taken.
-const ROUND_BYTES: usize = 4 << 20;
+/// Three rounds are in memory at a time: one being read, one worked on and one taken. Small ones
+/// stay in the processor's cache, and more threads need more to share.
+const ROUND_BYTES_PER_THREAD: usize = 512 << 10;
+const MOST_ROUND_BYTES: usize = 4 << 20;
 /// What any item counts for, so that a round has at most 2,048.
 const ITEM_BYTES: usize = 2 << 10;
-/// Items in a round if their sizes are unknown. Each can hold a whole body.
-const ROUND: usize = 256;
+/// What an item of unknown size counts for. Each can hold a whole body.
+const USUAL_ITEM_BYTES: usize = 16 << 10;
 
 /// Hands `take` the result of `work` for each item, in order.
 ///
@@ -19,7 +21,7 @@ pub fn map_in_order<T: Send, U: Send>(
     work: impl Fn(T) -> Result<U> + Sync,
     take: impl FnMut(U) -> Result<()>,
 ) -> Result<()> {
-    map_sized_in_order(items, |_| ROUND_BYTES / ROUND, work, take)
+    map_sized_in_order(items, |_| USUAL_ITEM_BYTES, work, take)
 }
 
 /// [`map_in_order`] for items whose `size` in bytes is known, so that small ones share a round.
@@ -30,9 +32,10 @@ pub fn map_sized_in_order<T: Send, U: Send>(
     mut take: impl FnMut(U) -> Result<()>,
 ) -> Result<()> {
     let mut items = items.fuse();
+    let round_bytes = MOST_ROUND_BYTES.min(ROUND_BYTES_PER_THREAD * rayon::current_num_threads());
     let mut read_round = || -> Result<Vec<T>> {
         let (mut round, mut bytes) = (Vec::new(), 0_usize);
-        while bytes < ROUND_BYTES
+        while bytes < round_bytes
             && let Some(item) = items.next().transpose()?
         {
             bytes = bytes.saturating_add(size(&item).max(ITEM_BYTES));
@@ -58,7 +61,8 @@ mod tests {
 
     #[test]
     fn results_keep_their_order_across_rounds() {
-        for count in [0, 1, ROUND, 3 * ROUND + 1] {
+        let round = MOST_ROUND_BYTES / USUAL_ITEM_BYTES;
+        for count in [0, 1, round, 3 * round + 1] {
             let mut seen = Vec::new();
             let keep = |n| {
                 seen.push(n);

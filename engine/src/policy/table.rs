@@ -70,7 +70,7 @@ impl Policy<'_> {
     pub fn table_for<'p>(&'p self, audience: &'p Audience, reading: Reading) -> Table<'p> {
         let (mut namings, mut sets) = (Vec::<Found>::new(), Sets::default());
         let mut naming_places = [None; Naming::COUNT];
-        let (mut rows, mut place) = (Vec::with_capacity(USUAL_ROWS), 0);
+        let (mut rows, mut place) = (Vec::new(), 0);
         while let Some(crawler) = audience.crawlers().get(place) {
             let naming = match reading {
                 Reading::Asked => Naming::Asked,
@@ -82,6 +82,8 @@ impl Policy<'_> {
                 namings.iter().position(|found| found.naming == naming).unwrap_or_else(|| {
                     let choices = self.choices(naming, &audience.agents);
                     let sets = vec![None; choices.name_count() + 1];
+                    // Each name may part the crawlers that have none.
+                    rows.reserve(USUAL_ROWS.min(2 * sets.len()));
                     namings.push(Found { naming, choices, sets });
                     namings.len() - 1
                 })

@@ -64,7 +64,7 @@ impl<'a> Robots<'a> {
     }
 
     fn collect_names<P: Parser>(&self, names_of: impl Fn(&[u8], &mut dyn FnMut(&[u8]))) -> Names {
-        let mut names = Names::with_room_for(self.layout.groups.len());
+        let mut names = Names::with_room_for(self.layout.agent_lines);
         for (group, range) in self.layout.groups.iter().enumerate() {
             let lines = &self.layout.lines[range.clone()];
             let naming = P::naming(self, lines);

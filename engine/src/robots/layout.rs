@@ -10,12 +10,16 @@ use super::target::needs_word;
 
 /// Fewer bytes than most files spend on a line, so that the list of lines seldom has to grow.
 const SHORT_LINE: usize = 24;
+/// Room for the lines and groups that one parser finds and another does not.
+const FEW_MORE: usize = 4;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Layout {
     pub lines: Vec<Line>,
     /// The range of `lines` that each group covers.
     pub groups: Vec<Range<usize>>,
+    /// How many of `lines` are User-agent lines.
+    pub agent_lines: usize,
     /// The lines that another parser may read differently. Only [`Self::read`] notes them.
     disputed: Vec<Disputed>,
     wordless: OnceLock<Vec<usize>>,
@@ -31,7 +35,7 @@ struct Disputed {
 
 impl Layout {
     pub fn read<P: Parser>(text: &[u8], start: usize) -> Self {
-        let (mut reader, mut disputed) = (Reader::new(text.len() / SHORT_LINE + 4), Vec::new());
+        let (mut reader, mut disputed) = (Reader::new(text.len() / SHORT_LINE + 4, 0), Vec::new());
         for (raw, number) in Lines::new(text, start).zip(1..) {
             if let Some(line) = Line::ordinary(text, &raw) {
                 reader.add::<P>(text, Line { number, ..line });
@@ -46,7 +50,8 @@ impl Layout {
 
     /// What [`Self::read`] gives for another parser, from the same text and start.
     pub fn reread<P: Parser>(&self, text: &[u8]) -> Self {
-        let (mut reader, mut next) = (Reader::new(self.lines.len()), 0);
+        let (mut reader, mut next) =
+            (Reader::new(self.lines.len() + FEW_MORE, self.groups.len() + FEW_MORE), 0);
         let (mut known, mut wordless) = (self.wordless(text), Vec::new());
         wordless.reserve(known.len());
         let mut copy = |reader: &mut Reader, wordless: &mut Vec<usize>, places: Range<usize>| {
@@ -84,15 +89,16 @@ fn wordless_from(text: &[u8], lines: &[Line], first: usize) -> impl Iterator<Ite
 struct Reader {
     lines: Vec<Line>,
     groups: Vec<Range<usize>>,
+    agent_lines: usize,
     group_start: Option<usize>,
     /// Whether another User-agent line would join the open group.
     takes_names: bool,
 }
 
 impl Reader {
-    fn new(lines: usize) -> Self {
-        let lines = Vec::with_capacity(lines);
-        Self { lines, groups: Vec::new(), group_start: None, takes_names: false }
+    fn new(lines: usize, groups: usize) -> Self {
+        let (lines, groups) = (Vec::with_capacity(lines), Vec::with_capacity(groups));
+        Self { lines, groups, agent_lines: 0, group_start: None, takes_names: false }
     }
 
     #[inline(always)]
@@ -129,6 +135,7 @@ impl Reader {
     /// Follows the groups past the line that is about to take this place.
     #[inline(always)]
     fn note<P: Parser>(&mut self, text: &[u8], line: &Line, place: usize) {
+        self.agent_lines += usize::from(line.key == Key::UserAgent);
         if line.key != Key::UserAgent {
             self.takes_names = self.takes_names
                 && !line.key.is_rule()
@@ -152,6 +159,7 @@ impl Reader {
 
     fn finish(mut self) -> Layout {
         self.end_group(self.lines.len());
-        Layout { lines: self.lines, groups: self.groups, ..Layout::default() }
+        let Self { lines, groups, agent_lines, .. } = self;
+        Layout { lines, groups, agent_lines, ..Layout::default() }
     }
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::sort_key::head;
 
 pub(super) const CATCH_ALL: &[u8] = b"*";
-/// More than most groups spend on names.
-const USUAL_BYTES: usize = 32;
+/// More than most names take.
+const USUAL_BYTES: usize = 24;
 
 /// One User-agent line giving one name.
 #[derive(Debug, Clone)]
@@ -43,9 +43,10 @@ impl Entry<'_> {
 }
 
 impl Names {
-    pub fn with_room_for(groups: usize) -> Self {
-        let (text, mentions) =
-            (Vec::with_capacity(USUAL_BYTES * groups), Vec::with_capacity(groups));
+    /// Some lines give two names.
+    pub fn with_room_for(lines: usize) -> Self {
+        let names = lines + lines / 2;
+        let (text, mentions) = (Vec::with_capacity(USUAL_BYTES * names), Vec::with_capacity(names));
         Self { text, mentions, entries: Vec::new() }
     }
 

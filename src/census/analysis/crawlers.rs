@@ -159,11 +159,17 @@ impl CrawlerTable {
                 });
                 codes.push(code);
             }
+            let mut before = 0;
             for (places, set, scope) in table.runs() {
                 let bits = (codes[set] | (scope as u64) << SCOPE_SHIFT) << (READING_BITS * place);
-                rows[places].iter_mut().for_each(|row| *row |= bits);
+                rows[places.start] ^= bits ^ std::mem::replace(&mut before, bits);
             }
         }
+        // So far each row holds only the bits in which it differs from the one before.
+        rows.iter_mut().fold(0, |before, row| {
+            *row ^= before;
+            *row
+        });
         mark_let_in(&tables[reading_place(Reading::Asked)], &mut rows);
         let unnamed = CrawlerFacts(rows.pop().unwrap_or_default());
         let others = (0..).zip(rows).filter(|&(_, row)| row != unnamed.0);

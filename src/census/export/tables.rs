@@ -67,6 +67,7 @@ const BODIES: Schema = Schema {
 
 /// What the tables say about one body.
 struct Contents {
+    /// Empty if no table quotes from it.
     body: Vec<u8>,
     facts: BodyFacts,
     meaning: Option<Meaning>,
@@ -79,7 +80,7 @@ struct Meaning {
 }
 
 impl Contents {
-    fn of(body: Vec<u8>, extent: Extent, questions: &Questions) -> Self {
+    fn of(body: Vec<u8>, extent: Extent, questions: &Questions, wants_body: bool) -> Self {
         let facts = BodyFacts::of(&body, extent);
         let meaning = (questions.effects && facts.is_file()).then(|| {
             let policy = questions.policy(BodyFacts::text(&body, extent));
@@ -89,6 +90,7 @@ impl Contents {
                 findings: questions.linter().headlines(&policy, &body, extent == Extent::Truncated),
             }
         });
+        let body = if wants_body || meaning.is_some() { body } else { Vec::new() };
         Self { body, facts, meaning }
     }
 }
@@ -126,7 +128,7 @@ pub fn write<T: Table>(
     let mut groups = questions.groups.is_some().then(|| open(GROUPS, &[])).transpose()?;
     let mut bodies = wants_bodies.then(|| open(BODIES, &[])).transpose()?;
     let mut bodies_written = HashSet::new();
-    let analyse = |body, extent| Contents::of(body, extent, questions);
+    let analyse = |body, extent| Contents::of(body, extent, questions, wants_bodies);
     store.walk(Order::Rank, analyse, |record, contents| {
         let row = site_row(record, contents.map(|contents| &contents.facts));
         let key = schema::site_key(&row);

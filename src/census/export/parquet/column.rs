@@ -157,9 +157,9 @@ impl Column {
         self.plain.extend_from_slice(bytes);
     }
 
-    /// The size of the values so far.
+    /// Roughly the memory that the rows so far take.
     pub fn bytes(&self) -> usize {
-        self.plain.len()
+        self.plain.len() + self.places.bytes() + self.present.bytes()
     }
 
     pub fn clear(&mut self) {

@@ -23,7 +23,7 @@ use column::Column;
 
 /// A row group ends at whichever comes first.
 const GROUP_ROWS: usize = 1 << 20;
-const GROUP_BYTES: usize = 8 << 20;
+const GROUP_BYTES: usize = 6 << 20;
 const ZSTD_LEVEL: i32 = 1;
 
 pub struct Writer {

@@ -1,15 +1,16 @@
 //! Small numbers in Parquet's run-length encoding.
 
-/// Numbers, each with how many times in succession it occurs.
+/// Numbers, each with how many times in succession it occurs. A row group has far fewer rows than
+/// 32 bits can count.
 #[derive(Default)]
-pub struct Runs(Vec<(u32, usize)>);
+pub struct Runs(Vec<(u32, u32)>);
 
 impl Runs {
     #[inline]
     pub fn push(&mut self, number: u32, count: usize) {
         match self.0.last_mut() {
-            Some((last, so_far)) if *last == number => *so_far += count,
-            _ => self.0.push((number, count)),
+            Some((last, so_far)) if *last == number => *so_far += count as u32,
+            _ => self.0.push((number, count as u32)),
         }
     }
 
@@ -17,8 +18,16 @@ impl Runs {
         self.0.clear();
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.0)
+    }
+
     pub fn count_of(&self, wanted: u32) -> usize {
-        self.0.iter().filter(|(number, _)| *number == wanted).map(|(_, count)| count).sum()
+        self.0
+            .iter()
+            .filter(|(number, _)| *number == wanted)
+            .map(|&(_, count)| count as usize)
+            .sum()
     }
 
     /// The numbers `times` over, each of which fits in `bits`.
@@ -51,7 +60,7 @@ impl Runs {
             if let Some(last) = bytes.last_mut().filter(|_| length % 8 > 0) {
                 *last |= fill << (length % 8);
             }
-            length += count;
+            length += count as usize;
             bytes.resize(length.div_ceil(8), fill);
             if let Some(last) = bytes.last_mut().filter(|_| length % 8 > 0) {
                 *last &= !(u8::MAX << (length % 8));
