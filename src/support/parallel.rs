@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 /// Three rounds are in memory at a time: one being read, one worked on and one taken. Small ones
 /// stay in the processor's cache, and more threads need more to share.
-const ROUND_BYTES_PER_THREAD: usize = 512 << 10;
+const ROUND_BYTES_PER_THREAD: usize = 1 << 20;
 const MOST_ROUND_BYTES: usize = 4 << 20;
 /// What any item counts for, so that a round has at most 2,048.
 const ITEM_BYTES: usize = 2 << 10;

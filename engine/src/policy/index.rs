@@ -132,7 +132,8 @@ fn longest_within(starts: &[Start], text: &[u8], earlier: usize, path: &[u8]) ->
     places.find(|&place| path.starts_with(&text[starts[place].span.clone()]))
 }
 
-fn start_of(pattern: &[u8]) -> &[u8] {
+/// What every path that `pattern` matches begins with.
+pub(super) fn start_of(pattern: &[u8]) -> &[u8] {
     &pattern[..memchr::memchr2(b'*', b'$', pattern).unwrap_or(pattern.len())]
 }
 

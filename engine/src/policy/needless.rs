@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use bstr::ByteSlice;
 use foldhash::fast::RandomState;
 
+use super::index::start_of;
 use super::rules::{Decision, Rules};
 use super::search::IdleRule;
 use crate::robots::{Access, Dialect, Key, Line, SortKey};
@@ -57,7 +57,7 @@ impl<'p> Rules<'p> {
         for (SortKey { text: pattern, .. }, line) in denied {
             match cover {
                 Some((by, whole, start)) if pattern.starts_with(start) => {
-                    covered.push((line.number, by.number, whole.len(), pattern));
+                    covered.push((line.number, by.number, [whole, pattern]));
                 }
                 _ if pattern.starts_with(b"/") && !pattern.ends_with(b"$") => {
                     cover = Some((line, pattern, stem(pattern)));
@@ -66,24 +66,23 @@ impl<'p> Rules<'p> {
             }
         }
         // Only an Allow that outranks the cover, and not the covered rule, can make that one count.
-        let allowed = self.written(Key::Allow).take_while(|_| !covered.is_empty());
-        let mut allowed: Vec<_> =
-            allowed.map(|(_, pattern)| (pattern.len(), literal_start(pattern))).collect();
-        allowed.sort_unstable_by_key(|&(length, _)| length);
-        let is_plain = |(_, pattern): (_, &[u8])| !pattern.contains_str("index.htm");
-        let lengths_hold = covered.is_empty()
-            || self.written(Key::Allow).all(is_plain)
-                && (self.robots().text().is_ascii()
-                    || self.lines().all(|line| self.robots().value(line).is_ascii()));
+        let mut allowed = Vec::new();
+        for (line, _) in self.written(Key::Allow).take_while(|_| !covered.is_empty()) {
+            self.applied.patterns(line, |pattern, _| allowed.push(pattern.to_vec()));
+        }
+        allowed.sort_unstable_by_key(Vec::len);
         let (certain, doubtful): (Vec<_>, Vec<_>) =
-            covered.into_iter().partition(|&(.., cover_length, pattern)| {
-                let [from, to] = [cover_length, pattern.len()]
-                    .map(|least| allowed.partition_point(|&(length, _)| length < least));
-                let is_apart = |(_, other): &(usize, &[u8])| {
-                    literal_start(pattern).iter().zip(*other).any(|(a, b)| a != b)
+            covered.into_iter().partition(|(.., written)| {
+                let [cover, pattern] = written.map(|value| Dialect::Google.pattern(value));
+                let [from, to] = [&cover, &pattern]
+                    .map(|least| allowed.partition_point(|other| other.len() < least.len()));
+                let is_apart = |other: &Vec<u8>| {
+                    start_of(&pattern).iter().zip(start_of(other)).any(|(a, b)| a != b)
                 };
                 let between = allowed.get(from..to).unwrap_or_default();
-                lengths_hold && between.len() <= MOST_BETWEEN && between.iter().all(is_apart)
+                pattern.starts_with(stem(&cover))
+                    && between.len() <= MOST_BETWEEN
+                    && between.iter().all(is_apart)
             });
         let certain = certain.into_iter().map(|(line, by, ..)| IdleRule {
             line,
@@ -146,9 +145,4 @@ fn stem(mut pattern: &[u8]) -> &[u8] {
         pattern = rest;
     }
     if pattern.is_empty() { b"/" } else { pattern }
-}
-
-/// What every path that a pattern matches begins with. An escape may be spelt in two ways.
-fn literal_start(pattern: &[u8]) -> &[u8] {
-    &pattern[..memchr::memchr3(b'*', b'$', b'%', pattern).unwrap_or(pattern.len())]
 }

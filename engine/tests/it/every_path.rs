@@ -126,7 +126,7 @@ proptest! {
 
     #[test]
     fn deleting_what_the_linter_calls_idle_changes_nothing(
-        rules in prop::collection::vec("(Allow|Disallow|Disallow): /[ab/]{0,3}[*]?[ab]?[$]?", 0..9),
+        rules in prop::collection::vec("(Allow|Disallow|Disallow): /[ab/]{0,3}[*]?[ab]?(index\\.html|é)?[$]?", 0..9),
     ) {
         let text = file(&rules);
         let findings = LINTER.review(text.as_bytes(), false).findings;

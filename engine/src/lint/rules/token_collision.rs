@@ -30,8 +30,8 @@ fn check(file: &File, report: &mut Report) {
         file.names_with(Fault::InName).filter(|name| !super::wrong_crawler::reports(file, name));
     let mut seen = HashSet::new();
     let colliding = cut.filter_map(|name| {
-        let rival = file.rival(name)?;
         file.collision(name)?;
+        let rival = file.rival(name)?;
         let pair = (rival.min(name.line.number), rival.max(name.line.number));
         let other =
             file.name_on(rival).filter(|other| !other.value.eq_ignore_ascii_case(name.value))?;
