@@ -66,8 +66,14 @@ pub(crate) fn slips(a: &str, b: &str, most: usize) -> Option<usize> {
     let (a, b) = (&a[start..], &b[start..]);
     let end: usize = a.chars().rev().zip(b.chars().rev()).map_while(same).sum();
     let (a, b) = (&a[..a.len() - end], &b[..b.len() - end]);
-    // One slip spans two characters at most.
-    if most < 2 && [a, b].iter().any(|rest| rest.chars().nth(2).is_some()) {
+    // Each end now needs a slip, which spans two characters at most. Two leave the middle whole.
+    let keeps_middle = |text: &str, other: &str| {
+        let mut middle = text.chars();
+        let is_one_slip = middle.nth(1).is_none() || middle.as_str().is_empty();
+        middle.nth_back(1);
+        is_one_slip || most >= 2 && other.contains(middle.as_str())
+    };
+    if most <= 2 && !(keeps_middle(a, b) && keeps_middle(b, a)) {
         return None;
     }
     Some(strsim::osa_distance(a, b)).filter(|&slips| slips <= most)
@@ -133,13 +139,13 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig {
-            cases: 5000,
+            cases: 20_000,
             rng_seed: proptest::test_runner::RngSeed::Fixed(1),
             ..ProptestConfig::default()
         })]
 
         #[test]
-        fn the_shortcuts_change_no_count_of_slips(a in "[abé]{0,6}", b in "[abé]{0,6}", most in 0..4_usize) {
+        fn the_shortcuts_change_no_count_of_slips(a in "[abé]{0,8}", b in "[abé]{0,8}", most in 0..4_usize) {
             let plain = Some(strsim::osa_distance(&a, &b)).filter(|&slips| slips <= most);
             prop_assert_eq!(slips(&a, &b, most), plain);
         }

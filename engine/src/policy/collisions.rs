@@ -1,6 +1,6 @@
 //! Cut names that land on another name's group.
 
-use super::cut::{Class, Cut};
+use super::cut::{Class, Cut, is_illegal};
 use super::file::Policy;
 use crate::robots::{Dialect, Key, Line, token};
 
@@ -32,8 +32,9 @@ struct Named<'p> {
 impl Policy<'_> {
     /// One collision for each line that has any, by token and then by value.
     pub fn collisions(&self) -> Vec<Collision<'_>> {
-        let cuts = self.agent_lines().map(|(_, value)| Cut::of(value));
-        let marks = cuts
+        let illegal = self.agent_lines().filter(|(_, value)| is_illegal(value));
+        let marks = illegal
+            .map(|(_, value)| Cut::of(value))
             .filter(|cut| cut.class == Class::InName)
             .fold(0, |marks, cut| marks | mark(cut.token.as_bytes()));
         if marks == 0 {

@@ -1,6 +1,5 @@
 //! Where Google's parser cuts a User-agent value, and what that costs.
 
-use bstr::ByteSlice;
 use serde::Serialize;
 use strum::{Display, EnumIter, EnumString, IntoStaticStr};
 
@@ -141,10 +140,21 @@ impl<'a> Cut<'a> {
         } else {
             let (token, rest) = value.split_at(token(value).len());
             // A token is ASCII, so the conversion cannot fail.
-            (token.to_str().unwrap_or_default(), reason(token, rest))
+            (str::from_utf8(token).unwrap_or_default(), reason(token, rest))
         };
         Self { token, class: reason.class(), reason }
     }
+}
+
+/// [`Class::is_illegal`] of a value's [`Cut`], without working out why.
+#[inline]
+pub(super) fn is_illegal(value: &[u8]) -> bool {
+    !is_catch_all(value) && (value.is_empty() || token(value).len() < value.len())
+}
+
+/// The token of a value that is not illegal.
+pub(super) fn whole_name(value: &[u8]) -> &[u8] {
+    if is_catch_all(value) { b"*" } else { value }
 }
 
 fn reason(token: &[u8], rest: &[u8]) -> Reason {
@@ -251,6 +261,7 @@ mod tests {
             for value in values {
                 let cut = Cut::of(value.as_bytes());
                 assert_eq!((cut.reason, cut.token), (reason, token), "{value}");
+                assert_eq!(is_illegal(value.as_bytes()), cut.class.is_illegal(), "{value}");
             }
         }
     }

@@ -9,9 +9,9 @@ use foldhash::fast::RandomState;
 
 use super::audience::Audience;
 use super::budget::Budget;
-use super::cut::Cut;
+use super::cut::{is_illegal, whole_name};
 use super::meant::meant_names;
-use crate::robots::{Agents, Choices, Chosen, Dialect, Key, Line, Names, Robots, Target};
+use crate::robots::{Agents, Choices, Chosen, Dialect, Key, Line, Names, Robots, Target, token};
 
 type Meanings<'a> = HashMap<&'a [u8], Vec<Cow<'a, str>>, RandomState>;
 
@@ -95,8 +95,8 @@ impl<'a> Policy<'a> {
 
     /// The [`meant_names`] of one of the file's values.
     pub(crate) fn meant_by<'s>(&'s self, value: &'s [u8]) -> impl Iterator<Item = &'s str> {
-        let names = self.meant().get(value);
-        let legal = names.is_none().then(|| Cut::of(value).token);
+        let names = is_illegal(value).then(|| self.meant().get(value)).flatten();
+        let legal = names.is_none().then(|| str::from_utf8(whole_name(value)).unwrap_or_default());
         names.into_iter().flatten().map(|name| &**name).chain(legal)
     }
 
@@ -104,7 +104,7 @@ impl<'a> Policy<'a> {
         self.meant.get_or_init(|| {
             let values =
                 self.agent_lines().filter_map(|(line, _)| self.text.get(line.value_span.clone()));
-            let illegal = values.filter(|value| Cut::of(value).class.is_illegal());
+            let illegal = values.filter(|value| is_illegal(value));
             illegal.map(|value| (value, meant_names(value, self.audience.catalogue()))).collect()
         })
     }
@@ -177,14 +177,14 @@ impl Naming {
 
 /// The names that answer to a value: its token, and the value itself without and with a version.
 pub(crate) fn full_names(value: &[u8]) -> [Option<&[u8]>; 3] {
-    let cut = Cut::of(value);
-    if !cut.class.is_illegal() {
-        return [Some(cut.token.as_bytes()), None, None];
+    if !is_illegal(value) {
+        return [Some(whole_name(value)), None, None];
     }
+    let token = token(value);
     let unversioned = value.split_once_str("/").map_or(value, |(name, _)| name).trim_ascii_end();
-    let is_other = |name: &&[u8]| name.len() > cut.token.len() && !name.starts_with(b"*");
+    let is_other = |name: &&[u8]| name.len() > token.len() && !name.starts_with(b"*");
     [
-        Some(cut.token.as_bytes()).filter(|token| !token.is_empty()),
+        Some(token).filter(|token| !token.is_empty()),
         Some(unversioned).filter(is_other),
         Some(value).filter(|value| is_other(value) && value.len() > unversioned.len()),
     ]

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use crate::robots::{Access, Applied, Dialect, Hit};
+use crate::robots::{Access, Applied, Dialect, Hit, SortKey};
 
 /// What a look-up, and one try of a pattern, cost beyond their bytes.
 const STEPS_TO_FIND: usize = 60;
@@ -55,7 +55,7 @@ impl Index {
         }
         let span =
             |pattern: &Pattern| pattern.span.start..pattern.span.start + pattern.start_length;
-        patterns.sort_by(|a, b| text[span(a)].cmp(&text[span(b)]));
+        patterns.sort_by_key(|pattern| SortKey::of(&text[span(pattern)]));
         let mut starts: Vec<Start> = Vec::with_capacity(patterns.len());
         for alike in patterns.chunk_by(|a, b| text[span(a)] == text[span(b)]) {
             let first = starts.last().map_or(0, |last| last.patterns.end);
@@ -106,8 +106,7 @@ impl Index {
     /// The patterns that may match some path that `pattern` matches.
     pub fn overlapping(&self, pattern: &[u8]) -> impl Iterator<Item = &Pattern> {
         let start = start_of(pattern);
-        let after = self.starts.partition_point(|other| self.start_text(other) <= start);
-        let longer = self.starts[after..].iter();
+        let longer = self.starts[self.starts_up_to(start)..].iter();
         let longer = longer.take_while(move |other| self.start_text(other).starts_with(start));
         let places = self.starts_within(start).chain(longer.map(|other| other.patterns.clone()));
         places.flat_map(|places| &self.patterns[places])
@@ -117,10 +116,15 @@ impl Index {
         &self.text[start.span.clone()]
     }
 
+    /// How many starts sort no later than `path`.
+    fn starts_up_to(&self, path: &[u8]) -> usize {
+        let key = SortKey::of(path);
+        self.starts.partition_point(|start| SortKey::of(self.start_text(start)) <= key)
+    }
+
     /// The patterns of each start with which `path` begins.
     fn starts_within(&self, path: &[u8]) -> impl Iterator<Item = Range<usize>> + use<'_> {
-        let after = self.starts.partition_point(|start| self.start_text(start) <= path);
-        let longest = longest_within(&self.starts, &self.text, after, path);
+        let longest = longest_within(&self.starts, &self.text, self.starts_up_to(path), path);
         let places = std::iter::successors(longest, |&place| self.starts[place].parent);
         places.map(|place| self.starts[place].patterns.clone())
     }
@@ -139,14 +143,9 @@ pub(super) fn start_of(pattern: &[u8]) -> &[u8] {
 
 /// A bit for each pair of neighbouring bytes. A path has the bits of every pattern that matches it.
 fn letter_pairs(text: &[u8]) -> u128 {
-    let (mut bits, mut before) = ([0_u64; 2], None::<u8>);
-    for &byte in text {
-        let letter = Some(byte).filter(|byte| !matches!(byte, b'*' | b'$'));
-        if let Some((first, second)) = before.zip(letter) {
-            let pair = first.wrapping_mul(37).wrapping_add(second);
-            bits[usize::from(pair / 64 % 2)] |= 1 << (pair % 64);
-        }
-        before = letter;
-    }
-    u128::from(bits[0]) | u128::from(bits[1]) << 64
+    let is_letter = |byte: u8| byte != b'*' && byte != b'$';
+    text.array_windows().fold(0, |bits, &[first, second]| {
+        let pair = first.wrapping_mul(37).wrapping_add(second);
+        bits | u128::from(is_letter(first) & is_letter(second)) << (pair % 128)
+    })
 }

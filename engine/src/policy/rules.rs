@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::budget::{Budget, Undecided};
 use super::index::Index;
 use super::reach::Reach;
-use crate::robots::{Access, Applied, Dialect, Hit, Line, Robots, Target};
+use crate::robots::{Access, Applied, Dialect, Hit, Line, Robots, SortKey, Target};
 
 /// Building the index costs about as much as going through the rules this many times.
 const SCANS_BEFORE_INDEX: usize = 16;
@@ -58,16 +58,12 @@ impl<'p> Rules<'p> {
         self.robots().dialect()
     }
 
-    /// Whether these rules plainly give every URL the verdict that `other` does. They do if one
+    /// Equal for rules of one file that plainly give every URL the same verdict. They do if one
     /// parser reads both, and they are the same groups or the same single rule.
-    pub fn is_same_as(&self, other: &Self) -> bool {
-        let (own, other, robots) = (&self.applied, &other.applied, self.robots());
-        let written = |line: &Line| (line.key, line.colon, robots.value(line));
-        std::ptr::eq(robots, other.robots)
-            && match own.lone_rule().zip(other.lone_rule()) {
-                Some((own, other)) => written(own) == written(other),
-                None => own.groups == other.groups && own.overruling == other.overruling,
-            }
+    pub fn identity(&self) -> impl Eq + use<'_, 'p> {
+        let written = |line: &Line| (line.key, line.colon, SortKey::of(self.robots().value(line)));
+        let groups = (self.applied.groups.as_slice(), self.applied.overruling);
+        (self.dialect(), self.applied.lone_rule().map(written).ok_or(groups))
     }
 
     /// Every line of the groups, in file order.

@@ -127,8 +127,12 @@ impl<'p> Table<'p> {
     pub fn get(&self, place: usize) -> Option<Treatment<'_>> {
         let (_, row) =
             self.rows.get(self.rows.partition_point(|(places, _)| places.end <= place))?;
-        let Row { naming, set, name, scope, fallback } = *row;
-        Some(Treatment {
+        Some(self.treatment(place, *row))
+    }
+
+    fn treatment(&self, place: usize, row: Row) -> Treatment<'_> {
+        let Row { naming, set, name, scope, fallback } = row;
+        Treatment {
             crawler: &self.audience.crawlers()[place],
             rules: &self.sets[set],
             set,
@@ -136,7 +140,7 @@ impl<'p> Table<'p> {
             fallback: fallback.map(|agent| self.audience.agents.names()[agent].as_str()),
             choices: &self.namings[naming].choices,
             name,
-        })
+        }
     }
 
     /// The row of the crawler with this name, whatever its case.
@@ -147,7 +151,9 @@ impl<'p> Table<'p> {
 
     /// Every row, in the audience's order.
     pub fn iter(&self) -> impl Iterator<Item = Treatment<'_>> {
-        (0..self.audience.crawlers().len()).filter_map(|place| self.get(place))
+        self.rows.iter().flat_map(move |(places, row)| {
+            places.clone().map(move |place| self.treatment(place, *row))
+        })
     }
 
     /// The distinct sets of rules that bind some crawler.
@@ -167,7 +173,9 @@ impl<'p> Table<'p> {
 
     /// Each crawler's reach.
     pub fn reaches(&self) -> Vec<Reach> {
-        self.places().map(|(set, _)| self.sets[set].reach()).collect()
+        let mut reaches = Vec::with_capacity(self.audience.crawlers().len());
+        self.runs().for_each(|(places, set, _)| reaches.resize(places.end, self.sets[set].reach()));
+        reaches
     }
 }
 

@@ -1,7 +1,10 @@
 //! The crawlers that a question is about.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::OnceLock;
+
+use foldhash::fast::RandomState;
 
 use super::dialects::{Dialect, with_parser};
 use super::parser::Parser;
@@ -56,6 +59,8 @@ pub(super) struct Index {
     items: Vec<Item>,
     /// The [`head`] of each item, kept apart so that a search is quick.
     heads: Vec<u64>,
+    /// The place of the first item with each head, which spares most searches.
+    firsts: HashMap<u64, usize, RandomState>,
 }
 
 #[derive(Debug, Clone)]
@@ -81,6 +86,7 @@ impl Index {
         let text = |item: &Item| &self.text[item.span.clone()];
         self.items.sort_unstable_by_key(|item| (head(text(item)), text(item)));
         self.heads = self.items.iter().map(|item| head(text(item))).collect();
+        self.firsts = self.heads.iter().copied().zip(0..self.heads.len()).rev().collect();
     }
 
     /// The agents of the texts that `fit`, from the first that does not sort before `key`.
@@ -93,7 +99,10 @@ impl Index {
         fit: impl Fn(&[u8]) -> bool,
     ) -> impl Iterator<Item = usize> {
         let (head, text) = (head(key), |item: &Item| &self.text[item.span.clone()]);
-        let mut first = self.heads.partition_point(|&other| other < head);
+        let mut first = match last_head == head {
+            true => self.firsts.get(&head).copied().unwrap_or(self.heads.len()),
+            false => self.heads.partition_point(|&other| other < head),
+        };
         if self.heads.get(first + 1) == Some(&head) {
             let alike = self.heads[first..].partition_point(|&other| other == head);
             first += self.items[first..first + alike].partition_point(|item| text(item) < key);

@@ -63,7 +63,8 @@ impl Layout {
             }
             reader.add_all::<P>(text, &self.lines[places]);
         };
-        for Disputed { number, raw, gave } in &self.disputed {
+        let matters = |one: &&Disputed| P::EMPTY_LINE_ENDS_GROUP || !one.raw.span.is_empty();
+        for Disputed { number, raw, gave } in self.disputed.iter().filter(matters) {
             copy(&mut reader, &mut wordless, next..gave.start);
             let first = reader.lines.len();
             reader.add_disputed::<P>(text, *number, raw);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Questions;
 use crate::crawlers::Crawler;
-use crate::policy::{Policy, Reach, Reading, Rules, Table};
+use crate::policy::{Policy, Reach, Reading, Table};
 use crate::robots::{Access, Dialect, Scope};
 
 /// As asked, as answered, and then each dialect in the order of [`Dialect::ALL`].
@@ -145,17 +145,18 @@ impl CrawlerTable {
         let mut rows = vec![0; policy.audience().crawlers().len()];
         let tables = READINGS.map(|reading| policy.table(reading));
         // Most groups say the same as another, and several readings use Google's parser.
-        let mut known: [Vec<(&Rules, u64)>; Dialect::ALL.len()] = Default::default();
+        let mut known: [Vec<(_, u64)>; Dialect::ALL.len()] = Default::default();
         let mut codes = Vec::new();
         // The readings share a budget for their searches, so the two that matter most go first.
         for (place, table) in tables.iter().enumerate() {
             codes.clear();
             for rules in table.sets() {
-                let known = &mut known[rules.dialect() as usize];
-                let found = known.iter().find(|(other, _)| other.is_same_as(rules)).copied();
-                let (_, code) = found.unwrap_or_else(|| {
+                let (known, identity) = (&mut known[rules.dialect() as usize], rules.identity());
+                let found = known.iter().find(|(other, _)| *other == identity);
+                let code = found.map(|&(_, code)| code).unwrap_or_else(|| {
                     let access = rules.decide(&questions.target).access;
-                    *known.push_mut((rules, rules.reach() as u64 | (access as u64) << ACCESS_SHIFT))
+                    let code = rules.reach() as u64 | (access as u64) << ACCESS_SHIFT;
+                    known.push_mut((identity, code)).1
                 });
                 codes.push(code);
             }

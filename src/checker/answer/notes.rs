@@ -8,17 +8,18 @@ use super::quote::shown_name;
 use super::readings::Readings;
 use super::standing::{MAY_IGNORE, control_remark, retired_remark};
 use crate::lint::words::some_of;
-use crate::policy::{Reach, Treatment};
+use crate::policy::{Reach, Table, Treatment};
 use crate::robots::{Access, Dialect, Scope};
 
 /// A reach, and the parsers that give it.
 type View = (Reach, Vec<Dialect>);
 
-pub(super) fn notes(readings: &Readings) -> Vec<String> {
-    let table = &readings.answer;
+/// `unknown` holds [`ANYBODY`], and the file's names that `known` lacks.
+pub(super) fn notes<'p>(known: &Readings<'p>, unknown: &Readings<'p>) -> Vec<String> {
+    let table = &known.answer;
     let is_out = |treatment: &Treatment| treatment.rules.reach().is_mostly_closed();
     let lead: Vec<_> = lead_names().into_iter().filter_map(|name| table.named(name)).collect();
-    let mut notes = Vec::from_iter(missed(readings));
+    let mut notes = Vec::from_iter(missed([known, unknown]));
     for treatment in lead.iter().filter(|one| one.crawler.control_only && is_out(one)) {
         notes.push(format!("{} {}.", treatment.crawler.name, control_remark(treatment.crawler)));
     }
@@ -28,7 +29,7 @@ pub(super) fn notes(readings: &Readings) -> Vec<String> {
             notes.push(format!("{} {remark}, which gets in.", old.crawler.name));
         }
     }
-    let anybody = table.named(ANYBODY).map(|anybody| anybody.rules.reach());
+    let anybody = unknown.answer.named(ANYBODY).map(|anybody| anybody.rules.reach());
     let unlike_anybody =
         |one: &Treatment| !one.crawler.retired && Some(one.rules.reach()) != anybody;
     let mut followers: Vec<(&str, Vec<&str>)> = Vec::new();
@@ -57,8 +58,8 @@ pub(super) fn notes(readings: &Readings) -> Vec<String> {
 }
 
 /// Names the crawlers that get in although a line was written to keep them out.
-fn missed(readings: &Readings) -> Option<String> {
-    let asked = readings.asked();
+fn missed(readings: [&Readings; 2]) -> Option<String> {
+    let asked = readings.map(Readings::asked);
     let is_out = |one: &Treatment| one.rules.ordinary().access == Access::Deny;
     let is_missed = |(asked, answer): &(Treatment, Treatment)| {
         let is_unnamed = answer.scope != Scope::Named || answer.fallback.is_some();
@@ -68,7 +69,8 @@ fn missed(readings: &Readings) -> Option<String> {
             && is_out(asked)
             && !is_out(answer)
     };
-    let missed = asked.iter().zip(readings.answer.iter()).filter(is_missed);
+    let answers = readings.iter().flat_map(|readings| readings.answer.iter());
+    let missed = asked.iter().flat_map(Table::iter).zip(answers).filter(is_missed);
     let names: Vec<_> = missed.map(|(one, _)| shown_name(&one.crawler.name)).collect();
     (!names.is_empty()).then(|| {
         format!(

@@ -1,7 +1,9 @@
 //! The first screen: the crawlers that people ask about, and then who else is treated specially.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
+use foldhash::fast::RandomState;
 use serde::Serialize;
 
 use super::lead::{ANYBODY, LEAD, lead_names};
@@ -10,7 +12,7 @@ use super::quote::shown_name;
 use super::readings::Readings;
 use super::standing::{Standing, Tone};
 use super::usage;
-use crate::policy::{Audience, Policy, Reach};
+use crate::policy::{Policy, Reach};
 use crate::robots::{Dialect, Scope};
 
 /// Who gets in.
@@ -52,16 +54,18 @@ pub struct Others {
 }
 
 impl Overview {
-    /// See [`Readings::new`] for `chosen`.
+    /// The audience of `policy` is its whole catalogue. See [`Readings::new`] for `chosen`.
     pub fn of(policy: &Policy, chosen: &[Dialect]) -> Self {
-        let named = policy.meant_names().filter(|name| !name.is_empty());
-        let audience: Audience = policy.audience().and(named.chain([ANYBODY.into()]));
-        let readings = Readings::new(policy, &audience, chosen);
-        let lead: Vec<_> = LEAD.iter().flat_map(|product| lead_lines(&readings, product)).collect();
-        let (others, rest) = others(&readings);
-        let notes = notes(&readings);
-        // It is about known crawlers only, whose names each parser has prepared once for all files.
-        let dissent = dissent(&Readings::new(policy, policy.audience(), chosen));
+        // The known crawlers are kept apart, since each parser has prepared their names already.
+        let catalogue = policy.audience().catalogue();
+        let is_unknown =
+            |name: &Cow<str>| !name.is_empty() && catalogue.get(name.as_bytes()).is_none();
+        let rest = policy.audience().only([ANYBODY]).and(policy.meant_names().filter(is_unknown));
+        let [known, unknown] =
+            [policy.audience(), &rest].map(|audience| Readings::new(policy, audience, chosen));
+        let lead: Vec<_> = LEAD.iter().flat_map(|product| lead_lines(&known, product)).collect();
+        let (others, rest) = others(&known, &unknown);
+        let (notes, dissent) = (notes(&known, &unknown), dissent(&known));
         Self { lead, others, rest, notes, dissent, usage: usage::of_file(policy) }
     }
 
@@ -78,8 +82,7 @@ fn lead_lines(
 ) -> Vec<LeadLine> {
     let mut lines: Vec<(LeadLine, Vec<usize>)> = Vec::new();
     for &(purpose, name) in uses {
-        let is_known = readings.audience().catalogue().get(name.as_bytes()).is_some();
-        let Some(treatment) = readings.answer.named(name).filter(|_| is_known) else { continue };
+        let Some(treatment) = readings.answer.named(name) else { continue };
         let standing = Standing::of(readings, &treatment);
         let number = standing.line;
         let same = lines.iter().position(|(line, _)| line.standing.key() == standing.key());
@@ -100,32 +103,39 @@ fn lead_lines(
     lines.into_iter().map(|(line, _)| line).collect()
 }
 
-fn others(readings: &Readings) -> (Vec<Others>, Others) {
-    let (lead, catalogue) = (lead_names(), readings.audience().catalogue());
+/// `unknown` holds [`ANYBODY`], and then the file's names that `known` lacks.
+fn others<'p>(known: &Readings<'p>, unknown: &Readings<'p>) -> (Vec<Others>, Others) {
+    let (lead, catalogue) = (lead_names(), known.audience().catalogue());
     let is_lead = |name: &str| lead.contains(&name) && catalogue.get(name.as_bytes()).is_some();
-    let (mut groups, mut by_answer, mut by_set) = (Vec::new(), HashMap::new(), HashMap::new());
-    let anybody = readings.answer.named(ANYBODY);
+    let (mut groups, mut by_answer, mut by_set) =
+        (Vec::new(), HashMap::new(), HashMap::with_hasher(RandomState::default()));
+    let anybody = unknown.answer.named(ANYBODY);
     let has_catch_all = anybody.is_some_and(|anybody| anybody.rules.reach() != Reach::Open);
     // A line that began with three more of Google's names would read as if Google were meant.
     let lead_operators = lead.iter().filter_map(|name| catalogue.get(name.as_bytes()));
     let mut operators: HashSet<_> = lead_operators.map(|crawler| &crawler.operator).collect();
-    let (first, later): (Vec<_>, Vec<_>) = readings.answer.iter().partition(|one| {
+    let (first, later): (Vec<_>, Vec<_>) = known.answer.iter().partition(|one| {
         !one.crawler.operator.is_empty() && operators.insert(&one.crawler.operator)
     });
-    for treatment in anybody.into_iter().chain(first).chain(later) {
+    let mut unknowns = unknown.answer.iter().map(|one| (false, one));
+    let knowns = first.into_iter().chain(later).map(|one| (true, one));
+    for (is_known, treatment) in unknowns.next().into_iter().chain(knowns).chain(unknowns) {
         let crawler = treatment.crawler;
         if crawler.retired || is_lead(&crawler.name) {
             continue;
         }
-        let place = *by_set.entry((treatment.set, crawler.may_ignore)).or_insert_with(|| {
-            let standing = Standing::of(readings, &treatment);
-            // Crawlers that ignore `*` are open on every site, which must not hide those named so.
-            let is_unlisted = standing.scope == Scope::Unlisted && crawler.ignores_star;
-            *by_answer.entry((standing.key(), is_unlisted && has_catch_all)).or_insert_with(|| {
-                groups.push(Others { names: Vec::new(), standing });
-                groups.len() - 1
-            })
-        });
+        let place =
+            *by_set.entry((is_known, treatment.set, crawler.may_ignore)).or_insert_with(|| {
+                let standing = Standing::of(if is_known { known } else { unknown }, &treatment);
+                // Crawlers that ignore `*` are open on every site, which must not hide those named so.
+                let is_unlisted = standing.scope == Scope::Unlisted && crawler.ignores_star;
+                *by_answer.entry((standing.key(), is_unlisted && has_catch_all)).or_insert_with(
+                    || {
+                        groups.push(Others { names: Vec::new(), standing });
+                        groups.len() - 1
+                    },
+                )
+            });
         groups[place].names.extend((crawler.name != ANYBODY).then(|| shown_name(&crawler.name)));
     }
     // `ANYBODY` is in the audience, and came first.

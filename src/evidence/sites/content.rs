@@ -137,6 +137,7 @@ mod tests {
             (&page("a.test | 502: Bad gateway", ""), "bad_gateway"),
             (&page("Error 503 Service Unavailable", &long), "unavailable"),
             ("<html><body>Forbidden</body></html>", "forbidden"),
+            ("<HTML><SCRIPT>a</b>c</Script><H1><B>Forbidden</B></H1></HTML>", "forbidden"),
             ("<?xml version=\"1.0\"?><Error><Code>AccessDenied</Code></Error>", "forbidden"),
             ("<?xml version=\"1.0\"?><Error><Code>NoSuchKey</Code></Error>", "soft_404"),
             ("<?xml version=\"1.0\"?><urlset></urlset>", "other_content"),

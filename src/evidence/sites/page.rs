@@ -25,11 +25,10 @@ pub struct Page {
 impl Page {
     /// HTML or XML.
     pub fn of_markup(body: &[u8]) -> Self {
-        let markup = body.to_ascii_lowercase();
         let (mut title, mut pieces, mut length) = (None, Vec::new(), 0);
-        for (tag, text) in texts(&markup) {
+        for (tag, text) in texts(body) {
             length += text.len();
-            if tag == b"title" && title.is_none() {
+            if is_one_of(tag, &["title"]) && title.is_none() {
                 title = Some(words(text));
             }
             if length > BRIEF_BYTES {
@@ -37,11 +36,11 @@ impl Page {
             }
             pieces.push((tag, text));
         }
-        let is_heading = |tag: &[u8]| matches!(tag, b"title" | b"h1" | b"h2" | b"h3" | b"code");
+        let is_heading = |tag: &[u8]| is_one_of(tag, &["title", "h1", "h2", "h3", "code"]);
         let headings = pieces.iter().filter(|(tag, _)| length <= TERSE_BYTES || is_heading(tag));
         let headings = headings.flat_map(|(_, text)| sentences(text)).collect();
         let text = words(&bstr::join(" ", pieces.iter().map(|(_, text)| text)));
-        Self { headings, text, markup, is_blank: length <= BLANK_BYTES }
+        Self { headings, text, markup: body.to_ascii_lowercase(), is_blank: length <= BLANK_BYTES }
     }
 
     /// Plain text or JSON.
@@ -92,17 +91,16 @@ fn texts(mut markup: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
             let (text, rest) = markup.split_at(markup.find_byte(b'<').unwrap_or(markup.len()));
             let rest = rest.get(1..).unwrap_or_default();
             let name = rest.split(|byte| !byte.is_ascii_alphanumeric()).next().unwrap_or_default();
-            let end = match name {
-                b"script" => rest.find("</script").map(|place| place + 1),
-                b"style" => rest.find("</style").map(|place| place + 1),
-                _ if rest.starts_with(b"!--") => rest.find("-->"),
-                _ => Some(0),
+            let end = match () {
+                () if is_one_of(name, &["script", "style"]) => closing_tag(rest, name),
+                () if rest.starts_with(b"!--") => rest.find("-->"),
+                () => Some(0),
             };
             let end = end.and_then(|end| Some(end + rest.get(end..)?.find_byte(b'>')? + 1));
             markup = end.and_then(|end| rest.get(end..)).unwrap_or_default();
             let found = (tag, text.trim_ascii());
             // `<h1><span>Forbidden` is still a heading.
-            if !matches!(name, b"span" | b"b" | b"strong" | b"font") {
+            if !is_one_of(name, &["span", "b", "strong", "font"]) {
                 tag = name;
             }
             if !found.1.is_empty() {
@@ -111,4 +109,17 @@ fn texts(mut markup: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
         }
         None
     })
+}
+
+/// The place of the `/` in the first tag that closes `name`.
+fn closing_tag(markup: &[u8], name: &[u8]) -> Option<usize> {
+    let mut slashes = memchr::memchr_iter(b'<', markup).map(|open| open + 1);
+    slashes.find(|&slash| {
+        matches!(markup.get(slash..=slash + name.len()), Some([b'/', found @ ..]) if found.eq_ignore_ascii_case(name))
+    })
+}
+
+#[inline]
+fn is_one_of(tag: &[u8], names: &[&str]) -> bool {
+    names.iter().any(|name| tag.eq_ignore_ascii_case(name.as_bytes()))
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use askama::Template;
+use foldhash::fast::RandomState;
 use strum::IntoEnumIterator;
 
 use super::words::gist_and_detail;
@@ -39,7 +40,8 @@ struct Cells<'a> {
 
 impl<'a> Crawlers<'a> {
     pub fn of(policy: &Policy, audience: &'a Audience) -> Self {
-        let (readings, mut answers) = (Readings::new(policy, audience, &[]), HashMap::new());
+        let (readings, mut answers) =
+            (Readings::new(policy, audience, &[]), HashMap::with_hasher(RandomState::default()));
         let mut answer = |its: Treatment| {
             let key = (its.set, its.crawler.may_ignore, its.scope, its.agent_lines().next());
             Rc::clone(answers.entry(key).or_insert_with(|| {
