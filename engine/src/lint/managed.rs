@@ -37,6 +37,8 @@ pub fn managed_blocks(body: &[u8]) -> Vec<ManagedBlock> {
 /// Reads the text after a `#`: whether it begins a block, the provider, and the comment's length.
 fn marker(rest: &[u8]) -> Option<(bool, &[u8], usize)> {
     let rest = rest.get(..MAX_MARKER_BYTES).unwrap_or(rest);
+    // Few comments begin as a marker does.
+    rest.trim_ascii_start().first().filter(|first| b"BbEe".contains(first))?;
     let comment = rest.get(..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()))?;
     let (word, title) = comment.trim_ascii().split_once_str(" ")?;
     let is_begin = word.eq_ignore_ascii_case(b"begin");

@@ -181,7 +181,7 @@ pub(crate) fn full_names(value: &[u8]) -> [Option<&[u8]>; 3] {
         return [Some(whole_name(value)), None, None];
     }
     let token = token(value);
-    let unversioned = value.split_once_str("/").map_or(value, |(name, _)| name).trim_ascii_end();
+    let unversioned = value[..value.find_byte(b'/').unwrap_or(value.len())].trim_ascii_end();
     let is_other = |name: &&[u8]| name.len() > token.len() && !name.starts_with(b"*");
     [
         Some(token).filter(|token| !token.is_empty()),

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use bstr::ByteSlice;
-
 use super::cut::{Class, Cut, DIRECTIVES, Reason, is_version};
 use crate::crawlers::Catalogue;
 use crate::text::as_seen;
@@ -35,7 +33,7 @@ pub fn meant_names<'a>(value: &'a [u8], catalogue: &'a Catalogue) -> Vec<Cow<'a,
 
 /// The end of a value from where a directive begins that should have had a line of its own.
 pub fn swallowed_directive(value: &[u8]) -> Option<&[u8]> {
-    value.find_iter(":").find_map(|colon| {
+    memchr::memchr_iter(b':', value).find_map(|colon| {
         let before = value[..colon].trim_ascii_end();
         let starts = DIRECTIVES.iter().filter_map(|key| {
             let start = before.len().checked_sub(key.len())?;

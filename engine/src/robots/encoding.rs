@@ -116,17 +116,18 @@ pub(super) fn without_breaks(text: &[u8]) -> Vec<u8> {
 
 /// Lower case by the rules of Unicode, for a name. Text that is all ASCII is left to the lists of
 /// names, which ignore its case. Bytes that are not UTF-8 stay.
-#[inline]
+#[inline(always)]
 pub(super) fn lower_case(text: &[u8]) -> Cow<'_, [u8]> {
-    if text.is_ascii() {
-        return text.into();
-    }
+    if text.is_ascii() { text.into() } else { unicode_lower_case(text).into() }
+}
+
+fn unicode_lower_case(text: &[u8]) -> Vec<u8> {
     let mut out = Vec::with_capacity(text.len());
     for chunk in text.utf8_chunks() {
         out.extend(chunk.valid().to_lowercase().bytes());
         out.extend(chunk.invalid());
     }
-    out.into()
+    out
 }
 
 /// The part of a name before its first `/`.

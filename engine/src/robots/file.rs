@@ -68,12 +68,16 @@ impl<'a> Robots<'a> {
         for (group, range) in self.layout.groups.iter().enumerate() {
             let lines = &self.layout.lines[range.clone()];
             let naming = P::naming(self, lines);
-            let opening = range.clone().zip(lines).take_while(|(_, line)| !line.key.is_rule());
-            for (at, line) in opening.filter(|(_, line)| line.key == Key::UserAgent) {
+            for (at, line) in lines.iter().enumerate() {
+                if line.key.is_rule() {
+                    break;
+                } else if line.key != Key::UserAgent {
+                    continue;
+                }
                 names_of(&P::value(self, line), &mut |name| {
                     if naming == Naming::All || naming == Naming::OnlyCatchAll && name == CATCH_ALL
                     {
-                        names.add(name, at, group);
+                        names.add(name, range.start + at, group);
                     }
                 });
             }

@@ -16,6 +16,7 @@ pub(super) fn consume<'t>(pattern: &[u8], target: &'t [u8]) -> Option<&'t [u8]> 
     pieces.try_fold(rest, |rest, piece| match piece.len() {
         0 => Some(rest),
         length if length > rest.len() => None,
+        1 => rest.get(memchr::memchr(piece[0], rest)? + 1..),
         length => rest.get(memmem::find(rest, piece)? + length..),
     })
 }

@@ -36,6 +36,12 @@ const LET_IN: u64 = 1 << (READING_BITS * READINGS.len());
 )]
 pub struct CrawlerFacts(u64);
 
+impl From<CrawlerFacts> for u64 {
+    fn from(facts: CrawlerFacts) -> Self {
+        facts.0
+    }
+}
+
 /// The place of a reading in [`READINGS`].
 pub fn reading_place(reading: Reading) -> usize {
     match reading {

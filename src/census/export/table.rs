@@ -48,6 +48,17 @@ pub trait Table: Sized {
         runs: impl Iterator<Item = Run<'a, N>>,
     ) -> Result<()>;
 
+    /// [`Self::push`] for a table whose rows are of few kinds, and which takes no others. Each run
+    /// has its kind, of which `cells` gives the cells. None of them is null or varied.
+    fn push_kinds<'a, Kind: Copy + Into<u64>, const N: usize>(
+        &mut self,
+        key: &[Cell],
+        runs: impl Iterator<Item = (Kind, usize)>,
+        cells: impl Fn(Kind) -> [Cell<'a>; N],
+    ) -> Result<()> {
+        self.push(key, runs.map(|(kind, count)| (cells(kind), count)))
+    }
+
     /// Gives the finished file, which has yet to be committed.
     fn finish(self) -> Result<AtomicFile>;
 }

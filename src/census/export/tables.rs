@@ -141,7 +141,7 @@ pub fn write<T: Table>(
         if let (Some([verdicts, rules, findings]), Some(meaning), Outcome::Ok) =
             (&mut census, meaning, row.outcome)
         {
-            verdicts.push(&key, verdicts::rows(&meaning.crawlers, questions))?;
+            verdicts::push(verdicts, &key, &meaning.crawlers, questions)?;
             rules.push(&key, meaning.directives.iter().map(|directive| directive.row(body)))?;
             findings.push(&key, meaning.findings.iter().map(finding_row))?;
         }

@@ -1,8 +1,10 @@
 //! The table `verdicts`: what each file means for each crawler.
 
+use anyhow::Result;
+
 use super::schema::Cell::{self, Boolean, Text, Word};
 use super::schema::{SITE_KEY, Type};
-use super::table::{Run, Schema};
+use super::table::{Schema, Table};
 use crate::census::analysis::{CrawlerFacts, CrawlerTable, Questions};
 use crate::crawlers::Crawler;
 use crate::policy::Reading;
@@ -48,12 +50,15 @@ pub fn cycle(questions: &Questions) -> Vec<Vec<Cell<'_>>> {
     questions.crawlers().iter().map(cells).collect()
 }
 
-/// One site's rows. Neighbours in the catalogue mostly fare alike, and then share a run.
-pub fn rows<'q>(
-    table: &'q CrawlerTable,
-    questions: &'q Questions,
-) -> impl Iterator<Item = Run<'q, { VERDICTS.rest.len() }>> {
-    table.runs(questions).map(|(facts, count)| (cells(facts, questions.target.path()), count))
+/// Adds one site's rows. Neighbours in the catalogue mostly fare alike, and then share a run.
+pub fn push(
+    verdicts: &mut impl Table,
+    key: &[Cell],
+    crawlers: &CrawlerTable,
+    questions: &Questions,
+) -> Result<()> {
+    let path = questions.target.path();
+    verdicts.push_kinds(key, crawlers.runs(questions), |facts| cells(facts, path))
 }
 
 fn cells(facts: CrawlerFacts, path: &str) -> [Cell<'_>; VERDICTS.rest.len()] {

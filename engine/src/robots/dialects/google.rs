@@ -70,10 +70,10 @@ impl Parser for Google {
         let pattern = encode(capitalise(value), |byte| !byte.is_ascii());
         add(&pattern);
         if access == Access::Allow
-            && let Some((folder, page)) = pattern.rsplit_once_str("/")
-            && page.starts_with(b"index.htm")
+            && let Some(slash) = pattern.rfind_byte(b'/')
+            && pattern[slash..].starts_with(b"/index.htm")
         {
-            add(&[folder, b"/$"].concat());
+            add(&[&pattern[..slash], b"/$"].concat());
         }
     }
 }

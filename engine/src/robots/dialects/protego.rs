@@ -52,9 +52,10 @@ impl Parser for Protego {
         let span = trim(text, without_comment(text, span), space::python);
         let split = Line::at_colon(text, span.clone(), KEYS, space::python);
         let is_known = |line: &Line| Key::exact(KEYS, &text[line.key_span.clone()]).is_some();
-        let after_colon = text[span.clone()].split_once_str(":").map(|(_, after)| after);
+        let line = &text[span.clone()];
+        let after_colon = || line.find_byte(b':').map(|colon| &line[colon + 1..]);
         if split.as_ref().is_some_and(is_known)
-            || after_colon.is_some_and(|after| after.chars().next().is_none_or(space::python))
+            || after_colon().is_some_and(|after| after.chars().next().is_none_or(space::python))
         {
             return split;
         }

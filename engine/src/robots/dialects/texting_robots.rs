@@ -79,7 +79,7 @@ impl Parser for TextingRobots {
 
     /// The first `$` is the anchor, wherever it stands.
     fn score(pattern: &[u8], target: &[u8]) -> Option<usize> {
-        let matches = match pattern.split_once_str("$") {
+        let matches = match pattern.find_byte(b'$').map(|anchor| pattern.split_at(anchor)) {
             Some((text, rest)) => {
                 rest.find_not_byteset("*$").is_none() && glob::matches(text, true, target)
             }

@@ -170,23 +170,34 @@ impl Column {
         self.texts.clear();
         self.small_numbers.clear();
         self.words.clear();
-        self.last_text = None;
+        (self.since_null, self.last_text) = (0, None);
     }
 
     /// The pages that hold all the rows `times` over.
     pub fn pages(&mut self, times: usize) -> Result<Pages<'_>> {
         self.count_present();
-        let levels = self.present.encode(1, times);
+        self.pages_of(&self.present, &self.places, times)
+    }
+
+    /// The pages of so many `rows`, each of which repeats the row here that `order` gives.
+    pub fn pages_in(&self, order: &Runs, rows: usize) -> Result<Pages<'_>> {
+        let mut present = Runs::default();
+        present.push(1, rows);
+        self.pages_of(&present, &self.places.taken_in(order), 1)
+    }
+
+    fn pages_of(&self, present: &Runs, places: &Runs, times: usize) -> Result<Pages<'_>> {
+        let levels = present.encode(1, times);
         let mut data = [&u32::try_from(levels.len())?.to_le_bytes()[..], &levels].concat();
         let entries = self.numbers.len() + self.texts.len();
         if self.kind == Type::Boolean {
-            data.extend(self.places.bits(times));
+            data.extend(places.bits(times));
         } else if entries == 0 {
             (0..times).for_each(|_| data.extend_from_slice(&self.plain));
         } else {
             let bits = entries.ilog2() + 1;
             data.push(bits as u8);
-            data.extend(self.places.encode(bits, times));
+            data.extend(places.encode(bits, times));
         }
         let dictionary = (entries > 0).then_some((self.plain.as_slice(), entries));
         Ok(Pages { dictionary, data, statistics: self.statistics(times) })

@@ -7,9 +7,11 @@ mod chunk;
 mod column;
 mod runs;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::Result;
+use foldhash::fast::RandomState;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
@@ -20,6 +22,7 @@ use super::table::{Run, Schema, Table};
 use crate::census::export::schema::{Cell, Type};
 use crate::support::atomic::AtomicFile;
 use column::Column;
+use runs::Runs;
 
 /// A row group ends at whichever comes first.
 const GROUP_ROWS: usize = 1 << 20;
@@ -33,6 +36,10 @@ pub struct Writer {
     /// These hold one push, and are written once for each push of the row group.
     cycle: Vec<Column>,
     rest: Vec<Column>,
+    /// After [`Table::push_kinds`], `rest` holds one row of each kind. These are the place there
+    /// of each kind, and that of each row's.
+    kinds: HashMap<u64, u32, RandomState>,
+    order: Runs,
     rows: usize,
     pushes: usize,
 }
@@ -67,7 +74,8 @@ impl Table for Writer {
         let mut cycle: Vec<_> = columns.by_ref().take(schema.cycle.len()).collect();
         rows.iter().for_each(|cells| push_all(&mut cycle, cells, 1));
         let zstd = Compressor::new(ZSTD_LEVEL)?;
-        Ok(Self { file, zstd, key, cycle, rest: columns.collect(), rows: 0, pushes: 0 })
+        let (kinds, order, rows, pushes) = Default::default();
+        Ok(Self { file, zstd, key, cycle, rest: columns.collect(), kinds, order, rows, pushes })
     }
 
     fn push<'a, const N: usize>(
@@ -80,16 +88,26 @@ impl Table for Writer {
             push_all(&mut self.rest, &cells, count);
             rows += count;
         }
-        if rows == 0 {
-            return Ok(());
+        self.end_push(key, rows)
+    }
+
+    fn push_kinds<'a, Kind: Copy + Into<u64>, const N: usize>(
+        &mut self,
+        key: &[Cell],
+        runs: impl Iterator<Item = (Kind, usize)>,
+        cells: impl Fn(Kind) -> [Cell<'a>; N],
+    ) -> Result<()> {
+        let mut rows = 0;
+        for (kind, count) in runs {
+            let next = self.kinds.len() as u32;
+            let place = *self.kinds.entry(kind.into()).or_insert_with(|| {
+                push_all(&mut self.rest, &cells(kind), 1);
+                next
+            });
+            self.order.push(place, count);
+            rows += count;
         }
-        push_all(&mut self.key, key, rows);
-        (self.rows, self.pushes) = (self.rows + rows, self.pushes + 1);
-        let bytes: usize = self.key.iter().chain(&self.rest).map(Column::bytes).sum();
-        if self.rows >= GROUP_ROWS || bytes >= GROUP_BYTES {
-            self.end_group()?;
-        }
-        Ok(())
+        self.end_push(key, rows)
     }
 
     fn finish(mut self) -> Result<AtomicFile> {
@@ -101,19 +119,38 @@ impl Table for Writer {
 }
 
 impl Writer {
+    fn end_push(&mut self, key: &[Cell], rows: usize) -> Result<()> {
+        if rows == 0 {
+            return Ok(());
+        }
+        push_all(&mut self.key, key, rows);
+        (self.rows, self.pushes) = (self.rows + rows, self.pushes + 1);
+        let bytes: usize = self.key.iter().chain(&self.rest).map(Column::bytes).sum();
+        if self.rows >= GROUP_ROWS || bytes + self.order.bytes() >= GROUP_BYTES {
+            self.end_group()?;
+        }
+        Ok(())
+    }
+
     fn end_group(&mut self) -> Result<()> {
         let descriptions = self.file.schema_descr().columns().to_vec();
         let mut group = self.file.next_row_group()?;
-        let parts = [(&mut self.key, 1), (&mut self.cycle, self.pushes), (&mut self.rest, 1)];
-        let pages = parts
-            .into_iter()
-            .flat_map(|(part, times)| part.iter_mut().map(move |c| c.pages(times)));
+        let order = Some(&self.order).filter(|_| !self.kinds.is_empty());
+        let key = self.key.iter_mut().map(|column| column.pages(1));
+        let cycle = self.cycle.iter_mut().map(|column| column.pages(self.pushes));
+        let rest = self.rest.iter_mut().map(|column| match order {
+            Some(order) => column.pages_in(order, self.rows),
+            None => column.pages(1),
+        });
+        let pages = key.chain(cycle).chain(rest);
         for (pages, description) in pages.zip(descriptions) {
             let (bytes, facts) = chunk::of(pages?, self.rows, description, &mut self.zstd)?;
             group.append_column(&bytes, facts)?;
         }
         group.close()?;
         self.key.iter_mut().chain(&mut self.rest).for_each(Column::clear);
+        self.kinds.clear();
+        self.order.clear();
         (self.rows, self.pushes) = (0, 0);
         Ok(())
     }

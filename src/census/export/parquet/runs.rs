@@ -1,5 +1,7 @@
 //! Small numbers in Parquet's run-length encoding.
 
+use std::iter::repeat_n;
+
 /// Numbers, each with how many times in succession it occurs. A row group has far fewer rows than
 /// 32 bits can count.
 #[derive(Default)]
@@ -12,6 +14,14 @@ impl Runs {
             Some((last, so_far)) if *last == number => *so_far += count as u32,
             _ => self.0.push((number, count as u32)),
         }
+    }
+
+    /// The numbers at the places that `order` gives.
+    pub fn taken_in(&self, order: &Self) -> Self {
+        let numbers = self.0.iter().flat_map(|&(number, count)| repeat_n(number, count as usize));
+        let (numbers, mut taken): (Vec<_>, _) = (numbers.collect(), Self::default());
+        order.0.iter().for_each(|&(at, count)| taken.push(numbers[at as usize], count as usize));
+        taken
     }
 
     pub fn clear(&mut self) {
@@ -54,7 +64,7 @@ impl Runs {
     /// Zeros and ones as one bit each, lowest first, which is how booleans are stored.
     pub fn bits(&self, times: usize) -> Vec<u8> {
         let (mut bytes, mut length) = (Vec::new(), 0_usize);
-        for &(number, count) in std::iter::repeat_n(&self.0, times).flatten() {
+        for &(number, count) in repeat_n(&self.0, times).flatten() {
             // The bits after `length` in the last byte are always clear.
             let fill = if number == 0 { 0 } else { u8::MAX };
             if let Some(last) = bytes.last_mut().filter(|_| length % 8 > 0) {

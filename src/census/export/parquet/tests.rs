@@ -1,7 +1,8 @@
 use std::fs::File;
+use std::path::Path;
 
 use ::parquet::file::reader::{FileReader, SerializedFileReader};
-use ::parquet::record::Field;
+use ::parquet::record::{Field, Row};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -22,6 +23,12 @@ fn field(cell: &Cell) -> Field {
         Cell::Text(text) | Cell::Word(text) => Field::Str(text.into()),
         _ => Field::Null,
     }
+}
+
+fn read(path: &Path) -> Vec<Vec<Field>> {
+    let reader = SerializedFileReader::new(File::open(path).unwrap()).unwrap();
+    let fields = |row: Row| row.into_columns().into_iter().map(|(_, field)| field).collect();
+    reader.get_row_iter(None).unwrap().map(|row| fields(row.unwrap())).collect()
 }
 
 proptest! {
@@ -59,9 +66,31 @@ proptest! {
         }
         writer.finish().unwrap().commit().unwrap();
 
-        let reader = SerializedFileReader::new(File::open(path).unwrap()).unwrap();
-        let fields = |row: ::parquet::record::Row| row.into_columns().into_iter().map(|(_, field)| field).collect();
-        let read: Vec<Vec<_>> = reader.get_row_iter(None).unwrap().map(|row| fields(row.unwrap())).collect();
-        prop_assert_eq!(read, expected);
+        prop_assert_eq!(read(&path), expected);
+    }
+
+    #[test]
+    fn rows_that_are_given_by_kind_are_read_back_as_their_cells(
+        pushes in prop::collection::vec(prop::collection::vec((0..20_u64, 1..9_usize), 0..20), 0..5),
+    ) {
+        let cells = |n: u64| {
+            [Cell::Integer(n / 2), Cell::Boolean(n < 9), Cell::Word(["a", "b"][n as usize % 2]), Cell::Text("c")]
+        };
+        let folder = tempfile::tempdir().unwrap();
+        let (path, schema) = (folder.path().join("test"), Schema { cycle: &[], varied: &[], ..SCHEMA });
+        let mut writer = Writer::create(AtomicFile::create(&path).unwrap(), schema, &[], "{}").unwrap();
+        let mut expected = Vec::new();
+        for (push, runs) in (0..).zip(&pushes) {
+            let key = [Cell::Integer(push)];
+            writer.push_kinds(&key, runs.iter().copied(), cells).unwrap();
+            if push == 1 && writer.rows > 0 {
+                writer.end_group().unwrap();
+            }
+            for &(kind, count) in runs {
+                expected.extend(vec![key.iter().chain(&cells(kind)).map(field).collect::<Vec<_>>(); count]);
+            }
+        }
+        writer.finish().unwrap().commit().unwrap();
+        prop_assert_eq!(read(&path), expected);
     }
 }
