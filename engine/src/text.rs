@@ -66,12 +66,13 @@ pub(crate) fn slips(a: &str, b: &str, most: usize) -> Option<usize> {
     let (a, b) = (&a[start..], &b[start..]);
     let end: usize = a.chars().rev().zip(b.chars().rev()).map_while(same).sum();
     let (a, b) = (&a[..a.len() - end], &b[..b.len() - end]);
-    // Each end now needs a slip, which spans two characters at most. Two leave the middle whole.
+    // Each end now needs a slip, which spans two characters at most. So with two slips or fewer,
+    // what lies between the ends is unchanged.
     let keeps_middle = |text: &str, other: &str| {
         let mut middle = text.chars();
-        let is_one_slip = middle.nth(1).is_none() || middle.as_str().is_empty();
+        let is_short = middle.nth(1).is_none() || middle.as_str().is_empty();
         middle.nth_back(1);
-        is_one_slip || most >= 2 && other.contains(middle.as_str())
+        is_short || most >= 2 && other.contains(middle.as_str())
     };
     if most <= 2 && !(keeps_middle(a, b) && keeps_middle(b, a)) {
         return None;

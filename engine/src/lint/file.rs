@@ -105,8 +105,8 @@ impl<'a, 'p> File<'a, 'p> {
         let mut keyed = self.google.lines().iter().peekable();
         for number in 1..=self.lines.len() {
             let line = keyed.next_if(|line| line.number == number);
-            let is_blank = || matches!(self.text[self.line(number)], [] | [b'#', ..]);
-            if !line.map_or_else(is_blank, |line| keys::is_plain(self.google, line)) {
+            let has_no_code = || matches!(self.text[self.line(number)], [] | [b'#', ..]);
+            if !line.map_or_else(has_no_code, |line| keys::is_plain(self.google, line)) {
                 let span = self.code(number);
                 if !span.is_empty()
                     && let Some(oddity) = keys::oddity(&self.text[span.clone()])

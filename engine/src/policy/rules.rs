@@ -58,8 +58,8 @@ impl<'p> Rules<'p> {
         self.robots().dialect()
     }
 
-    /// Equal for rules of one file that plainly give every URL the same verdict. They do if one
-    /// parser reads both, and they are the same groups or the same single rule.
+    /// A value that two sets of rules from one file share if one parser reads both, and they are the
+    /// same groups or the same single rule. They then give every URL the same verdict.
     pub fn identity(&self) -> impl Eq + use<'_, 'p> {
         let written = |line: &Line| (line.key, line.colon, SortKey::of(self.robots().value(line)));
         let groups = (self.applied.groups.as_slice(), self.applied.overruling);

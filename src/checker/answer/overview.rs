@@ -60,9 +60,11 @@ impl Overview {
         let catalogue = policy.audience().catalogue();
         let is_unknown =
             |name: &Cow<str>| !name.is_empty() && catalogue.get(name.as_bytes()).is_none();
-        let rest = policy.audience().only([ANYBODY]).and(policy.meant_names().filter(is_unknown));
-        let [known, unknown] =
-            [policy.audience(), &rest].map(|audience| Readings::new(policy, audience, chosen));
+        let names = policy.audience().only([ANYBODY]).and(policy.meant_names().filter(is_unknown));
+        // Both search the rules for `*`, so each needs a policy with a budget of its own.
+        let second = Policy::new(policy.text(), policy.audience());
+        let known = Readings::new(policy, policy.audience(), chosen);
+        let unknown = Readings::new(&second, &names, chosen);
         let lead: Vec<_> = LEAD.iter().flat_map(|product| lead_lines(&known, product)).collect();
         let (others, rest) = others(&known, &unknown);
         let (notes, dissent) = (notes(&known, &unknown), dissent(&known));

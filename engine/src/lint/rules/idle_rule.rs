@@ -9,7 +9,7 @@ use crate::lint::file::File;
 use crate::lint::report::{Report, details};
 use crate::lint::words::quote;
 use crate::lint::{Finding, Severity};
-use crate::robots::{Access, Key};
+use crate::robots::{Access, Key, Line};
 
 pub(super) const RULE: Rule = Rule {
     name: "idle-rule",
@@ -30,20 +30,8 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check(file: &File, report: &mut Report) {
-    let mut seen = HashMap::with_hasher(RandomState::default());
-    let groups = file.groups.iter().enumerate().filter(|(_, lines)| lines.len() > 2);
-    let rules = groups.flat_map(|(group, lines)| lines.iter().map(move |line| (group, line)));
-    let repeats = rules
-        .filter(|(_, line)| line.key.is_rule() && !line.value_span.is_empty())
-        .filter_map(|(group, line)| {
-            if seen.is_empty() {
-                seen.reserve(file.google.lines().len());
-            }
-            let first = *seen
-                .entry((group, line.key == Key::Allow, file.value(line)))
-                .or_insert(line.number);
-            (first != line.number).then_some((line.number, (first, "repeats")))
-        });
+    let groups = file.groups.iter().filter(|lines| lines.len() > 2);
+    let repeats = groups.flat_map(|lines| repeats(file, lines));
     // A rule of a shared group may be idle for one name and not for another.
     let sets = std::iter::once(())
         .flat_map(|()| file.named())
@@ -77,6 +65,20 @@ fn check(file: &File, report: &mut Report) {
             .help(help)
             .details(details(file, all, says))
     });
+}
+
+/// The rules of a group that repeat an earlier one, each with the line of the first.
+fn repeats(file: &File, group: &[Line]) -> Vec<(usize, (usize, &'static str))> {
+    let rules = || group.iter().filter(|line| line.key.is_rule() && !line.value_span.is_empty());
+    if rules().nth(1).is_none() {
+        return Vec::new();
+    }
+    let mut seen = HashMap::with_capacity_and_hasher(group.len(), RandomState::default());
+    let repeat = |line: &Line| {
+        let first = *seen.entry((line.key == Key::Allow, file.value(line))).or_insert(line.number);
+        (first != line.number).then_some((line.number, (first, "repeats")))
+    };
+    rules().filter_map(repeat).collect()
 }
 
 fn is_first_rule(file: &File, number: usize) -> bool {

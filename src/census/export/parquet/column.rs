@@ -181,6 +181,7 @@ impl Column {
 
     /// The pages of so many `rows`, each of which repeats the row here that `order` gives.
     pub fn pages_in(&self, order: &Runs, rows: usize) -> Result<Pages<'_>> {
+        debug_assert!(!self.is_varied && self.present.count_of(0) == 0);
         let mut present = Runs::default();
         present.push(1, rows);
         self.pages_of(&present, &self.places.taken_in(order), 1)
