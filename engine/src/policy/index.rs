@@ -1,6 +1,5 @@
 //! A crawler's patterns, sorted by how they begin, so that few need to be tried for a path.
 
-use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -17,6 +16,7 @@ pub(super) struct Index {
     patterns: Vec<Pattern>,
     /// Each pattern's [`letter_pairs`] after its start, kept apart so that a pass over them is quick.
     pairs: Vec<u128>,
+    has_pairs: bool,
     starts: Vec<Start>,
 }
 
@@ -64,8 +64,9 @@ impl Index {
             starts.push(Start { span, patterns: first..first + alike.len(), parent });
         }
         let rest = |pattern: &Pattern| &text[span(pattern).end..pattern.span.end];
-        let pairs = patterns.iter().map(|pattern| letter_pairs(rest(pattern))).collect();
-        Self { dialect: applied.robots.dialect(), text, patterns, pairs, starts }
+        let pairs: Vec<_> = patterns.iter().map(|pattern| letter_pairs(rest(pattern))).collect();
+        let has_pairs = pairs.iter().any(|&pairs| pairs != 0);
+        Self { dialect: applied.robots.dialect(), text, patterns, pairs, has_pairs, starts }
     }
 
     pub fn text(&self, pattern: &Pattern) -> &[u8] {
@@ -85,12 +86,14 @@ impl Index {
             let strength = (!first_wins).then_some((hit.score, hit.access == Access::Allow));
             (strength, Reverse(hit.number))
         };
-        let missing = LazyCell::new(|| !letter_pairs(path));
+        let missing = if self.has_pairs { !letter_pairs(path) } else { 0 };
         let (mut best, mut steps) = (None::<Hit>, STEPS_TO_FIND + path.len());
         for places in self.starts_within(path) {
             steps += places.len();
-            for (&pairs, pattern) in self.pairs[places.clone()].iter().zip(&self.patterns[places]) {
-                if pairs != 0 && pairs & *missing != 0 || !counts(pattern.line) {
+            let mut pairs = self.pairs[places.clone()].iter();
+            while pairs.any(|pairs| pairs & missing == 0) {
+                let pattern = &self.patterns[places.end - pairs.len() - 1];
+                if !counts(pattern.line) {
                     continue;
                 }
                 steps += STEPS_TO_TRY + 4 * pattern.span.len() + path.len();

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::fast::RandomState;
 
@@ -30,46 +30,67 @@ impl Agents {
 
     pub(super) fn prepared(&self, dialect: Dialect) -> &Prepared {
         self.prepared[dialect as usize].get_or_init(|| {
-            let mut prepared = Prepared::default();
+            let mut forms = Forms::default();
             for (agent, name) in self.names.iter().enumerate() {
-                with_parser!(dialect, P => P::prepare_agent(agent, name, &mut prepared));
+                with_parser!(dialect, P => P::prepare_agent(agent, name, &mut forms));
             }
-            prepared.whole.sort();
-            prepared.parts.sort();
-            prepared
+            let Forms { whole, parts, refused } = forms;
+            Prepared { whole: self.index_of(whole), parts: self.index_of(parts), refused }
         })
+    }
+
+    /// Several parsers want the same index, and one copy stays in the processor's cache.
+    fn index_of(&self, texts: Texts) -> Arc<Index> {
+        let others = self.prepared.iter().filter_map(OnceLock::get);
+        let mut indexes = others.flat_map(|other| [&other.whole, &other.parts]);
+        let same = indexes.find(|index| index.texts == texts).cloned();
+        same.unwrap_or_else(|| Index::of(texts).into())
     }
 }
 
 /// The names in the forms in which one parser compares them with a file's.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Prepared {
+#[derive(Default)]
+pub(super) struct Forms {
     /// For a value that has to equal the name.
-    pub whole: Index,
+    pub whole: Texts,
     /// For a value that may be part of the name: the name from each place where a part may start.
-    pub parts: Index,
+    pub parts: Texts,
     /// The agents for which the parser throws.
     pub refused: Vec<usize>,
 }
 
-/// Sorted texts in ASCII lower case, each of which belongs to an agent.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Index {
-    text: Vec<u8>,
-    items: Vec<Item>,
-    /// The [`head`] of each item, kept apart so that a search is quick.
-    heads: Vec<u64>,
-    /// The place of the first item with each head, which spares most searches.
-    firsts: HashMap<u64, usize, RandomState>,
+/// [`Forms`], ready to be searched.
+#[derive(Debug, Clone)]
+pub(super) struct Prepared {
+    pub whole: Arc<Index>,
+    pub parts: Arc<Index>,
+    pub refused: Vec<usize>,
 }
 
-#[derive(Debug, Clone)]
+/// Texts in ASCII lower case, each of which belongs to an agent.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(super) struct Texts {
+    text: Vec<u8>,
+    items: Vec<Item>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
 struct Item {
     span: Range<usize>,
     agent: usize,
 }
 
-impl Index {
+#[derive(Debug)]
+pub(super) struct Index {
+    texts: Texts,
+    sorted: Vec<Item>,
+    /// The [`head`] of each sorted item, kept apart so that a search is quick.
+    heads: Vec<u64>,
+    /// The places of the items with each head, which spares most searches.
+    by_head: HashMap<u64, Range<usize>, RandomState>,
+}
+
+impl Texts {
     pub fn add(&mut self, agent: usize, name: &[u8]) {
         self.add_from(agent, name, [0]);
     }
@@ -81,49 +102,54 @@ impl Index {
         let item = |at| Item { span: base + at..base + name.len(), agent };
         self.items.extend(starts.into_iter().map(item));
     }
+}
 
-    fn sort(&mut self) {
-        let text = |item: &Item| &self.text[item.span.clone()];
-        self.items.sort_unstable_by_key(|item| (head(text(item)), text(item)));
-        self.heads = self.items.iter().map(|item| head(text(item))).collect();
-        self.firsts = self.heads.iter().copied().zip(0..self.heads.len()).rev().collect();
+impl Index {
+    fn of(texts: Texts) -> Self {
+        let text = |item: &Item| &texts.text[item.span.clone()];
+        let mut sorted = texts.items.clone();
+        sorted.sort_unstable_by_key(|item| (head(text(item)), text(item)));
+        let heads: Vec<_> = sorted.iter().map(|item| head(text(item))).collect();
+        let mut by_head = HashMap::with_capacity_and_hasher(heads.len(), RandomState::default());
+        for (place, &head) in heads.iter().enumerate() {
+            by_head.entry(head).or_insert(place..place).end += 1;
+        }
+        Self { texts, sorted, heads, by_head }
     }
 
-    /// The agents of the texts that `fit`, from the first that does not sort before `key`.
-    /// No text that fits has a head above `last_head`.
     #[inline]
-    fn onward(
-        &self,
-        key: &[u8],
-        last_head: u64,
-        fit: impl Fn(&[u8]) -> bool,
-    ) -> impl Iterator<Item = usize> {
-        let (head, text) = (head(key), |item: &Item| &self.text[item.span.clone()]);
-        let mut first = match last_head == head {
-            true => self.firsts.get(&head).copied().unwrap_or(self.heads.len()),
-            false => self.heads.partition_point(|&other| other < head),
-        };
-        if self.heads.get(first + 1) == Some(&head) {
-            let alike = self.heads[first..].partition_point(|&other| other == head);
-            first += self.items[first..first + alike].partition_point(|item| text(item) < key);
-        } else if self.heads.get(first) == Some(&head) {
-            first += usize::from(self.items[first].span.len() < key.len());
+    fn text(&self, item: &Item) -> &[u8] {
+        &self.texts.text[item.span.clone()]
+    }
+
+    /// The items that have the head of `key`, from the first that does not sort before it.
+    #[inline]
+    fn onward(&self, key: &[u8]) -> &[Item] {
+        match self.by_head.get(&head(key)).map(|places| &self.sorted[places.clone()]) {
+            Some(alike @ [_, _, ..]) => &alike[alike.partition_point(|one| self.text(one) < key)..],
+            lone => lone.unwrap_or_default(),
         }
-        let onward = self.heads[first..].iter().zip(&self.items[first..]);
-        onward.map_while(move |(&head, item)| {
-            (head <= last_head && fit(text(item))).then_some(item.agent)
-        })
     }
 
     #[inline]
     pub fn equal_to(&self, key: &[u8]) -> impl Iterator<Item = usize> {
-        self.onward(key, head(key), move |text| text == key)
+        let equal = self.onward(key).iter().take_while(move |item| self.text(item) == key);
+        equal.map(|item| item.agent)
     }
 
     #[inline]
     pub fn starting_with(&self, key: &[u8]) -> impl Iterator<Item = usize> {
-        let open_bits = if key.len() < size_of::<u64>() { u64::MAX >> (8 * key.len()) } else { 0 };
-        self.onward(key, head(key) | open_bits, move |text| text.starts_with(key))
+        let near = if key.len() < size_of::<u64>() {
+            let (least, open_bits) = (head(key), u64::MAX >> (8 * key.len()));
+            let first = self.heads.partition_point(|&other| other < least);
+            let fitting = self.heads[first..].iter().take_while(|&&head| head <= least | open_bits);
+            let near = &self.sorted[first..first + fitting.count()];
+            // Only a key that ends in NUL has the head of a shorter text.
+            &near[near.iter().take_while(|item| item.span.len() < key.len()).count()..]
+        } else {
+            self.onward(key)
+        };
+        near.iter().take_while(move |item| self.text(item).starts_with(key)).map(|item| item.agent)
     }
 }
 
@@ -145,9 +171,9 @@ mod tests {
             names in prop::collection::vec("(a{5,8})?[ab\0]{0,3}", 0..12),
             key in "(a{5,8})?[ab\0]{0,3}",
         ) {
-            let mut index = Index::default();
-            names.iter().enumerate().for_each(|(agent, name)| index.add(agent, name.as_bytes()));
-            index.sort();
+            let mut texts = Texts::default();
+            names.iter().enumerate().for_each(|(agent, name)| texts.add(agent, name.as_bytes()));
+            let index = Index::of(texts);
             let sorted = |mut agents: Vec<usize>| {
                 agents.sort_unstable();
                 agents

@@ -62,8 +62,8 @@ pub(super) trait Parser {
     /// The names that a User-agent value gives, with `*` for the catch-all. ASCII case is ignored.
     fn names(value: &[u8], add: impl FnMut(&[u8]));
 
-    fn prepare_agent(agent: usize, name: &str, prepared: &mut agents::Prepared) {
-        prepared.whole.add(agent, &lower_case(name.as_bytes()));
+    fn prepare_agent(agent: usize, name: &str, forms: &mut agents::Forms) {
+        forms.whole.add(agent, &lower_case(name.as_bytes()));
     }
 
     fn choose(robots: &Robots, agents: &agents::Prepared, chosen: &mut Chosen) {

@@ -92,9 +92,9 @@ impl Parser for CrawlerCommons {
         }
     }
 
-    fn prepare_agent(agent: usize, name: &str, prepared: &mut agents::Prepared) {
-        prepared.whole.add(agent, &lower_case(name.as_bytes()));
-        prepared.refused.extend((name == "*").then_some(agent));
+    fn prepare_agent(agent: usize, name: &str, forms: &mut agents::Forms) {
+        forms.whole.add(agent, &lower_case(name.as_bytes()));
+        forms.refused.extend((name == "*").then_some(agent));
     }
 
     fn target(tail: &[u8]) -> Vec<u8> {

@@ -53,8 +53,8 @@ impl Parser for Google {
     }
 
     /// The crawler's own name is not cut, so one with a digit in it matches no line.
-    fn prepare_agent(agent: usize, name: &str, prepared: &mut agents::Prepared) {
-        prepared.whole.add(agent, name.as_bytes());
+    fn prepare_agent(agent: usize, name: &str, forms: &mut agents::Forms) {
+        forms.whole.add(agent, name.as_bytes());
     }
 
     fn target(tail: &[u8]) -> Vec<u8> {

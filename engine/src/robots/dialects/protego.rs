@@ -81,11 +81,11 @@ impl Parser for Protego {
         }
     }
 
-    fn prepare_agent(agent: usize, name: &str, prepared: &mut agents::Prepared) {
+    fn prepare_agent(agent: usize, name: &str, forms: &mut agents::Forms) {
         let name = name.trim_matches(space::python).to_lowercase();
         let partings = name.match_indices(|c| !is_in_word(c));
         let starts = partings.map(|(at, parting)| at + parting.len());
-        prepared.parts.add_from(agent, name.as_bytes(), starts.chain([0]));
+        forms.parts.add_from(agent, name.as_bytes(), starts.chain([0]));
     }
 
     /// The catch-all competes as a name of one letter.

@@ -45,9 +45,9 @@ impl Parser for RobotsParser {
         }
     }
 
-    fn prepare_agent(agent: usize, name: &str, prepared: &mut agents::Prepared) {
+    fn prepare_agent(agent: usize, name: &str, forms: &mut agents::Forms) {
         if !name.is_empty() {
-            prepared.whole.add(agent, reduce(&lower_case(name.as_bytes())));
+            forms.whole.add(agent, reduce(&lower_case(name.as_bytes())));
         }
     }
 

@@ -90,9 +90,9 @@ impl Parser for Urllib {
         add(&lower_case(value));
     }
 
-    fn prepare_agent(agent: usize, name: &str, prepared: &mut agents::Prepared) {
+    fn prepare_agent(agent: usize, name: &str, forms: &mut agents::Forms) {
         let name = lower_case(before_slash(name.as_bytes()));
-        prepared.parts.add_from(agent, &name, 0..=name.len());
+        forms.parts.add_from(agent, &name, 0..=name.len());
     }
 
     fn choose(robots: &Robots, agents: &agents::Prepared, chosen: &mut Chosen) {

@@ -36,9 +36,9 @@ impl Parser for UrllibNew {
         Urllib::names(value, add);
     }
 
-    fn prepare_agent(agent: usize, name: &str, prepared: &mut agents::Prepared) {
-        prepared.whole.add(agent, &lower_case(name.as_bytes()));
-        Urllib::prepare_agent(agent, name, prepared);
+    fn prepare_agent(agent: usize, name: &str, forms: &mut agents::Forms) {
+        forms.whole.add(agent, &lower_case(name.as_bytes()));
+        Urllib::prepare_agent(agent, name, forms);
     }
 
     /// The whole name, or else the first entry that has part of the name among its aliases.
