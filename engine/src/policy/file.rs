@@ -4,14 +4,15 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use bstr::ByteSlice;
 use foldhash::fast::RandomState;
 
 use super::audience::Audience;
 use super::budget::Budget;
 use super::cut::{is_illegal, whole_name};
 use super::meant::meant_names;
-use crate::robots::{Agents, Choices, Chosen, Dialect, Key, Line, Names, Robots, Target, token};
+use crate::robots::{
+    Agents, Choices, Chosen, Dialect, Key, Line, Names, Robots, Target, before_slash, token,
+};
 
 type Meanings<'a> = HashMap<&'a [u8], Vec<Cow<'a, str>>, RandomState>;
 
@@ -181,7 +182,7 @@ pub(crate) fn full_names(value: &[u8]) -> [Option<&[u8]>; 3] {
         return [Some(whole_name(value)), None, None];
     }
     let token = token(value);
-    let unversioned = value[..value.find_byte(b'/').unwrap_or(value.len())].trim_ascii_end();
+    let unversioned = before_slash(value).trim_ascii_end();
     let is_other = |name: &&[u8]| name.len() > token.len() && !name.starts_with(b"*");
     [
         Some(token).filter(|token| !token.is_empty()),

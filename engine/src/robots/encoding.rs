@@ -131,6 +131,6 @@ fn unicode_lower_case(text: &[u8]) -> Vec<u8> {
 }
 
 /// The part of a name before its first `/`.
-pub(super) fn before_slash(name: &[u8]) -> &[u8] {
+pub(crate) fn before_slash(name: &[u8]) -> &[u8] {
     &name[..name.iter().position(|&byte| byte == b'/').unwrap_or(name.len())]
 }

@@ -30,6 +30,7 @@ pub use agents::Agents;
 pub(crate) use applied::{Applied, Choices};
 pub(crate) use chosen::Chosen;
 pub use dialects::{Dialect, UnknownDialect};
+pub(crate) use encoding::before_slash;
 pub use file::Robots;
 pub use gist::gist;
 pub use line::{Key, Line};

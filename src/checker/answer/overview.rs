@@ -108,7 +108,6 @@ fn lead_lines(
 /// `unknown` holds [`ANYBODY`], and then the file's names that `known` lacks.
 fn others<'p>(known: &Readings<'p>, unknown: &Readings<'p>) -> (Vec<Others>, Others) {
     let (lead, catalogue) = (lead_names(), known.audience().catalogue());
-    let is_lead = |name: &str| lead.contains(&name) && catalogue.get(name.as_bytes()).is_some();
     let (mut groups, mut by_answer, mut by_set) =
         (Vec::new(), HashMap::new(), HashMap::with_hasher(RandomState::default()));
     let anybody = unknown.answer.named(ANYBODY);
@@ -123,7 +122,7 @@ fn others<'p>(known: &Readings<'p>, unknown: &Readings<'p>) -> (Vec<Others>, Oth
     let knowns = first.into_iter().chain(later).map(|one| (true, one));
     for (is_known, treatment) in unknowns.next().into_iter().chain(knowns).chain(unknowns) {
         let crawler = treatment.crawler;
-        if crawler.retired || is_lead(&crawler.name) {
+        if crawler.retired || is_known && lead.contains(&crawler.name.as_str()) {
             continue;
         }
         let place =

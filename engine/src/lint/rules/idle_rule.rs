@@ -30,8 +30,7 @@ pub(super) const RULE: Rule = Rule {
 };
 
 fn check(file: &File, report: &mut Report) {
-    let groups = file.groups.iter().filter(|lines| lines.len() > 2);
-    let repeats = groups.flat_map(|lines| repeats(file, lines));
+    let repeats = file.groups.iter().flat_map(|lines| repeats(file, lines));
     // A rule of a shared group may be idle for one name and not for another.
     let sets = std::iter::once(())
         .flat_map(|()| file.named())
